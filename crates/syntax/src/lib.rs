@@ -1,0 +1,3 @@
+//! Strict readers.
+
+pub mod ast;
