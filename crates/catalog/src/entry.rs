@@ -1,0 +1,185 @@
+//! A catalog entry, ready for use. `docs/catalog.md` describes each key and role.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: String,
+    pub style: Style,
+    pub in_project: bool,
+    pub reader: Option<Reader>,
+    pub usage: Usage,
+    /// Each subcommand's pattern and usage.
+    pub commands: Vec<(String, Usage)>,
+    pub sets: Vec<FlagSet>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    #[default]
+    Gnu,
+    Words,
+    Plain,
+}
+
+/// Code that finishes the reading of a program.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reader {
+    Awk,
+    Basename,
+    Cat,
+    Compress,
+    Copy,
+    Curl,
+    Date,
+    Dd,
+    Dirname,
+    Env,
+    Find,
+    Git,
+    Interpreter,
+    Jq,
+    Link,
+    Mkdir,
+    Mktemp,
+    Move,
+    Patch,
+    Remove,
+    Rsync,
+    Sed,
+    Shell,
+    Tar,
+    Xargs,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub flags: FlagSet,
+    /// Positions in the entry's `sets`.
+    pub sets: Vec<usize>,
+    pub operands: Operands,
+    pub default: Option<String>,
+    pub rest: Option<Role>,
+    pub flags_first: bool,
+    pub does: Vec<Deed>,
+    pub host: Option<String>,
+    pub port: Option<u16>,
+    pub prints: Option<Prints>,
+}
+
+/// Spellings are kept as space-separated text, which decodes faster than a list.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct FlagSet {
+    pub switches: String,
+    pub options: String,
+    pub flags: Vec<Flag>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Flag {
+    pub spellings: String,
+    pub values: Vec<Role>,
+    pub does: Vec<Deed>,
+    pub instead: Option<Vec<Deed>>,
+    pub operands: Option<Operands>,
+    pub default: Option<String>,
+    pub host: Option<String>,
+    pub prints: Option<Prints>,
+    pub when: Vec<(String, Vec<Deed>)>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Operands {
+    pub roles: Vec<Role>,
+    /// The position of the role that repeats.
+    pub repeats: Option<usize>,
+}
+
+/// A role applied to a constant.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Deed {
+    pub role: Role,
+    pub value: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Prints {
+    Token,
+    Lines,
+    Paths,
+    Text,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Text,
+    Arg,
+    Data,
+    List,
+    Read,
+    Search,
+    Tree,
+    Glob,
+    Write,
+    Append,
+    Edit,
+    Folder,
+    Unpack,
+    Delete,
+    Dir,
+    Url,
+    Host,
+    Port,
+    Database,
+    Listen,
+    Package,
+    Env,
+    Assign,
+    Act,
+    Pid,
+    Target,
+    PackageScript,
+    Command,
+    Tool,
+    Fetched,
+    Module,
+    Shell,
+    Script,
+    Code,
+}
+
+impl Role {
+    /// Whether every later argument belongs to what this one names.
+    pub fn takes_the_rest(self) -> bool {
+        matches!(
+            self,
+            Self::PackageScript | Self::Command | Self::Tool | Self::Fetched | Self::Module | Self::Script
+        )
+    }
+}
+
+impl Operands {
+    /// The role of operand `position` out of `count`.
+    pub fn role(&self, position: usize, count: usize) -> Option<Role> {
+        let index = match self.repeats {
+            Some(repeats) if position >= repeats => {
+                let after = self.roles.len() - repeats - 1;
+                let from_end = count.saturating_sub(position + 1);
+                // A lone operand belongs to the repeating role, not to the one after it.
+                if from_end < after && position > repeats { self.roles.len() - 1 - from_end } else { repeats }
+            }
+            _ => position,
+        };
+        self.roles.get(index).copied()
+    }
+
+    /// The role that a default operand takes, if `count` operands leave it empty.
+    pub fn unfilled(&self, count: usize) -> Option<Role> {
+        let position = self.repeats.or(self.roles.len().checked_sub(1))?;
+        self.roles.get(position).copied().filter(|_| count <= position)
+    }
+}
