@@ -39,19 +39,42 @@ pub struct Command {
 #[derive(Debug, Clone, PartialEq)]
 pub enum CommandKind {
     /// After `declare`, `export`, `local` and their like, `a=(1 2)` is the word `a=` plus [`Part::Array`].
-    Simple { assignments: Vec<Assignment>, words: Vec<Word> },
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
     Subshell(Script),
     Group(Script),
     /// Each branch is a condition and its body.
-    If { branches: Vec<(Script, Script)>, otherwise: Option<Script> },
+    If {
+        branches: Vec<(Script, Script)>,
+        otherwise: Option<Script>,
+    },
     /// `while` and `until`.
-    While { until: bool, condition: Script, body: Script },
+    While {
+        until: bool,
+        condition: Script,
+        body: Script,
+    },
     /// `for` and `select`. With no `in`, `words` is `None`.
-    For { name: String, words: Option<Vec<Word>>, body: Script },
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: Script,
+    },
     /// `for ((header))`, with all three clauses in one word.
-    ArithmeticFor { header: Word, body: Script },
-    Case { subject: Word, arms: Vec<CaseArm> },
-    Function { name: String, body: Rc<Command> },
+    ArithmeticFor {
+        header: Word,
+        body: Script,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<CaseArm>,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
     /// `[[ ... ]]`: operands and operators in order, each operator as a bare word.
     Test(Vec<Word>),
     /// `(( ... ))`.
@@ -154,17 +177,36 @@ pub enum Operation {
     /// `${#a}`
     Length,
     /// `${a:-word}`
-    Default { or_empty: bool, word: Word },
+    Default {
+        or_empty: bool,
+        word: Word,
+    },
     /// `${a:=word}`
-    Assign { or_empty: bool, word: Word },
+    Assign {
+        or_empty: bool,
+        word: Word,
+    },
     /// `${a:?word}`
-    Require { word: Word },
+    Require {
+        word: Word,
+    },
     /// `${a:+word}`
-    Alternative { or_empty: bool, word: Word },
+    Alternative {
+        or_empty: bool,
+        word: Word,
+    },
     /// `${a#pattern}`, `${a##pattern}`, `${a%pattern}` and `${a%%pattern}`
-    Trim { suffix: bool, longest: bool, pattern: Word },
+    Trim {
+        suffix: bool,
+        longest: bool,
+        pattern: Word,
+    },
     /// `${a/pattern/with}`, or `${a//pattern/with}` for `all`. An anchor stays in the pattern.
-    Replace { all: bool, pattern: Word, with: Word },
+    Replace {
+        all: bool,
+        pattern: Word,
+        with: Word,
+    },
     /// `${a:offset:length}`, with all after the first colon in one arithmetic word.
     Slice(Word),
     /// `${a^pattern}`, `${a,,}` and their like.
