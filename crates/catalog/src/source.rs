@@ -195,6 +195,7 @@ impl Place {
     }
 
     fn role(&self, name: &str) -> Result<Role, SourceError> {
-        Role::deserialize(name.into_deserializer()).map_err(|error: serde::de::value::Error| self.error(error))
+        Role::deserialize(name.into_deserializer())
+            .map_err(|error: serde::de::value::Error| self.error(error))
     }
 }

@@ -1,7 +1,22 @@
 //! Effects, policy rows and the judge. Nothing here does I/O: files are seen through a trait.
 
+mod effect;
+pub mod explain;
+pub mod hash;
+mod judge;
+pub mod machine;
+mod needs;
+pub mod path;
+mod places;
+pub mod policy;
 mod request;
+mod summary;
+pub mod text;
 mod verdict;
+pub mod wildcard;
 
+pub use effect::{Doubt, DoubtKind, Effect, Loss, Op, Undo};
+pub use judge::{Judge, Judged, Ruling};
+pub use places::Places;
 pub use request::{Rehearse, Request, Skill};
 pub use verdict::{Decision, Fact, Facts, HookAnswer, Verdict};

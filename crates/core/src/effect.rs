@@ -1,0 +1,162 @@
+//! The facts that rows are matched against.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Op {
+    Read,
+    Write,
+    Delete,
+    Run,
+    Connect,
+    Listen,
+    Env,
+    Act,
+    Tool,
+}
+
+impl Op {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Delete => "delete",
+            Self::Run => "run",
+            Self::Connect => "connect",
+            Self::Listen => "listen",
+            Self::Env => "env",
+            Self::Act => "act",
+            Self::Tool => "tool",
+        }
+    }
+
+    pub fn is_path(self) -> bool {
+        matches!(self, Self::Read | Self::Write | Self::Delete)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Undo {
+    Yes,
+    WithEffort,
+    No,
+}
+
+impl Undo {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Yes => "yes",
+            Self::WithEffort => "with-effort",
+            Self::No => "no",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Effect {
+    pub op: Op,
+    /// An absolute path with its links resolved, or a name.
+    pub target: String,
+    pub undo: Undo,
+    /// The target is a folder.
+    pub folder: bool,
+    /// A read that sees names and sizes but no content.
+    pub names_only: bool,
+    /// A read of everything beneath the target.
+    pub recursive: bool,
+    /// The path before its links were resolved, or the file of a program that is run.
+    pub other_path: Option<String>,
+    /// The operand that this file lies under, when a whole folder is deleted.
+    pub scope: Option<String>,
+    /// What would be gone for good.
+    pub loss: Option<Loss>,
+    pub doubt: Option<Doubt>,
+    pub port: Option<u16>,
+    /// The branch that is pushed to.
+    pub branch: Option<String>,
+}
+
+/// Content that exists nowhere else.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Loss {
+    /// A path where the content is now, or another name for it.
+    pub subject: String,
+    /// Finishes a sentence about the subject: "has uncommitted edits".
+    pub why: String,
+}
+
+/// Why an effect is not the whole story.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Doubt {
+    pub kind: DoubtKind,
+    pub why: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DoubtKind {
+    /// A program that the parse cannot see into.
+    Opaque,
+    /// Text that cannot be read at all.
+    Unreadable,
+    /// A path or host that cannot be worked out. The target is the nearest that is known.
+    Unresolved,
+    /// A tree, glob or loop past the limits.
+    TooLarge,
+}
+
+impl Effect {
+    pub fn new(op: Op, target: impl Into<String>) -> Self {
+        let target = target.into();
+        let undo = match op {
+            Op::Connect => Undo::No,
+            Op::Act => act_undo(&target),
+            Op::Tool => Undo::WithEffort,
+            _ => Undo::Yes,
+        };
+        Self {
+            op,
+            target,
+            undo,
+            folder: false,
+            names_only: false,
+            recursive: false,
+            other_path: None,
+            scope: None,
+            loss: None,
+            doubt: None,
+            port: None,
+            branch: None,
+        }
+    }
+
+    pub fn doubted(self, kind: DoubtKind, why: impl Into<String>) -> Self {
+        Self { doubt: Some(Doubt { kind, why: why.into() }), ..self }
+    }
+
+    pub fn losing(self, loss: Option<Loss>) -> Self {
+        Self { undo: if loss.is_some() { Undo::No } else { self.undo }, loss, ..self }
+    }
+
+    pub fn doubt_kind(&self) -> Option<DoubtKind> {
+        self.doubt.as_ref().map(|doubt| doubt.kind)
+    }
+}
+
+fn act_undo(act: &str) -> Undo {
+    match act {
+        "project.run" | "project.serve" | "project.outside" | "docker.read" | "cloud.read" => Undo::Yes,
+        "git.local"
+        | "git.push"
+        | "git.worktree.outside"
+        | "package.install"
+        | "docker.run"
+        | "desktop.use"
+        | "system.change"
+        | "secret.write"
+        | "process.signal" => Undo::WithEffort,
+        _ => Undo::No,
+    }
+}

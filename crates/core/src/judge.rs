@@ -1,0 +1,200 @@
+//! Matches effects against rows.
+//!
+//! In one layer the most specific row answers, and each guard that no allow row names answers as well.
+//! An effect's answer is the strictest of all that the layers give.
+
+use crate::effect::{DoubtKind, Effect, Op};
+use crate::places::Places;
+use crate::policy::{Origin, Policy, Row, Sheet, Specificity, Subject, fixed_paths};
+use crate::verdict::{Decision, Verdict};
+use crate::{path, wildcard};
+
+/// One row's answer for one effect.
+#[derive(Debug, Clone)]
+pub struct Ruling<'a> {
+    pub decision: Decision,
+    pub row: &'a str,
+    pub because: Option<&'a str>,
+    /// What the row was matched against: an overwrite is also a `delete`, and a search reads what lies beneath.
+    pub op: Op,
+    pub subject: String,
+    pub guard: bool,
+    /// Whether adding an allow row would lift it: only a built-in ask gives way.
+    pub gives_way: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Judged<'a> {
+    pub effect: Effect,
+    /// The strictest ruling.
+    pub ruling: Ruling<'a>,
+    /// The other rulings that stop the effect.
+    pub also: Vec<Ruling<'a>>,
+}
+
+pub struct Judge<'a> {
+    pub policy: &'a Policy,
+    pub places: &'a Places,
+    /// Looked up only for a row with a `branch` condition.
+    pub branch: &'a dyn Fn() -> Option<String>,
+}
+
+struct Match<'a> {
+    row: &'a Row,
+    pattern: &'a str,
+    origin: Origin,
+    /// The total order: specificity, conditions, the later sheet, the stricter answer.
+    rank: (Specificity, usize, usize, Decision),
+}
+
+impl<'a> Judge<'a> {
+    pub fn judge(&self, effect: Effect) -> Judged<'a> {
+        let mut rulings: Vec<Ruling<'a>> = doubt_ruling(&effect).into_iter().collect();
+        rulings.extend(self.rulings(&effect, effect.op, &effect.target));
+        match effect.op {
+            Op::Delete => rulings.extend(self.rulings(&effect, Op::Write, &effect.target)),
+            Op::Write if effect.loss.is_some() => {
+                rulings.extend(self.rulings(&effect, Op::Delete, &effect.target))
+            }
+            Op::Read if effect.recursive && !self.places.in_workspace(&effect.target) => {
+                for beneath in self.stopped_paths_beneath(&effect.target) {
+                    rulings.extend(self.rulings(&effect, Op::Read, &beneath));
+                }
+            }
+            _ => {}
+        }
+        if let Some(spelled) = effect.other_path.as_ref().filter(|_| effect.op.is_path()) {
+            // Where a link leads decides the place; its own name still counts for rows that name things.
+            let by_name = self.rulings_from(&effect, effect.op, spelled, |found| {
+                found.row.guard || found.origin == Origin::Written
+            });
+            rulings.extend(by_name.into_iter().filter(|ruling| ruling.decision != Decision::Allow));
+        }
+        rulings.sort_by_key(|ruling| std::cmp::Reverse((ruling.decision, ruling.guard, !ruling.gives_way)));
+        let mut rulings = rulings.into_iter();
+        let ruling = rulings.next().unwrap_or_else(|| uncovered(&effect));
+        Judged { effect, ruling, also: rulings.filter(|ruling| ruling.decision != Decision::Allow).collect() }
+    }
+
+    fn rulings(&self, effect: &Effect, op: Op, target: &str) -> Vec<Ruling<'a>> {
+        self.rulings_from(effect, op, target, |_| true)
+    }
+
+    fn rulings_from(
+        &self,
+        effect: &Effect,
+        op: Op,
+        target: &str,
+        keep: fn(&Match<'a>) -> bool,
+    ) -> Vec<Ruling<'a>> {
+        let ceilings = self.policy.ceilings.iter().map(|sheet| (std::slice::from_ref(sheet), true));
+        let mut rulings = Vec::new();
+        for (sheets, is_ceiling) in [(self.policy.own.as_slice(), false)].into_iter().chain(ceilings) {
+            let matches = self.matches(sheets, effect, op, target);
+            let best = matches.iter().filter(|found| !found.row.guard).max_by_key(|found| found.rank);
+            let guards =
+                matches.iter().filter(|found| found.row.guard && !self.is_named(found, &matches, op));
+            let answers = best.into_iter().chain(guards).filter(|found| keep(found));
+            rulings.extend(answers.filter(|found| !is_ceiling || found.row.decision != Decision::Allow).map(
+                |found| Ruling {
+                    decision: found.row.decision,
+                    row: &found.row.id,
+                    because: found.row.because.as_deref(),
+                    op,
+                    subject: target.to_owned(),
+                    guard: found.row.guard,
+                    gives_way: !is_ceiling
+                        && found.origin != Origin::Written
+                        && found.row.decision == Decision::Ask,
+                },
+            ));
+        }
+        rulings
+    }
+
+    fn matches(&self, sheets: &'a [Sheet], effect: &Effect, op: Op, target: &str) -> Vec<Match<'a>> {
+        let mut matches = Vec::new();
+        for (position, sheet) in sheets.iter().enumerate() {
+            for row in &sheet.rows {
+                let any_case = row.guard || (cfg!(target_os = "macos") && row.decision != Decision::Allow);
+                let subject = Subject {
+                    op,
+                    target,
+                    port: effect.port,
+                    program: effect.other_path.as_deref(),
+                    any_case,
+                };
+                // A row that allows deleting a path also allows the change to its folder.
+                let lends = op == Op::Write && effect.op == Op::Delete && row.decision == Decision::Allow;
+                for (_, pattern) in
+                    row.patterns.iter().filter(|(own, _)| *own == op || (lends && *own == Op::Delete))
+                {
+                    let Some(specificity) = subject.matched_by(pattern, self.places) else { continue };
+                    let excepted =
+                        row.except.iter().any(|except| subject.matched_by(except, self.places).is_some());
+                    if !excepted && row.applies_to(effect, self.branch) {
+                        let rank = (specificity, row.conditions.count(), position, row.decision);
+                        matches.push(Match { row, pattern, origin: sheet.origin, rank });
+                    }
+                }
+            }
+        }
+        matches
+    }
+
+    /// Whether an allow row spells out something that the guard covers, as `config/.env` does for `**/.env`.
+    fn is_named(&self, guard: &Match<'a>, matches: &[Match<'a>], op: Op) -> bool {
+        let covered = |target: &str| {
+            let subject = Subject { op, target, port: None, program: None, any_case: true };
+            subject.matched_by(guard.pattern, self.places).is_some()
+        };
+        let mut allows = matches
+            .iter()
+            .filter(|found| found.row.decision == Decision::Allow && found.origin == Origin::Written);
+        allows.any(|allow| {
+            if op.is_path() {
+                fixed_paths(allow.pattern, self.places).iter().any(|path| covered(path))
+            } else {
+                covered(&wildcard::unescape(allow.pattern))
+            }
+        })
+    }
+
+    /// The fixed paths under `folder` that some row keeps from being read.
+    fn stopped_paths_beneath(&self, folder: &str) -> Vec<String> {
+        let rows = self.policy.own.iter().chain(&self.policy.ceilings).flat_map(|sheet| &sheet.rows);
+        let patterns = rows.filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
+        let reads = patterns.filter(|(op, pattern)| *op == Op::Read && !pattern.starts_with("**"));
+        let paths = reads.flat_map(|(_, pattern)| fixed_paths(pattern, self.places));
+        paths.filter(|path| path != folder && path::is_within(path, folder)).collect()
+    }
+}
+
+/// What cannot be read cannot be allowed, whatever the rows say.
+fn doubt_ruling(effect: &Effect) -> Option<Ruling<'static>> {
+    let (decision, row, because) = match effect.doubt_kind()? {
+        DoubtKind::Opaque => return None,
+        DoubtKind::Unreadable => (
+            Decision::Deny,
+            "unreadable",
+            "Write it as plain, valid bash that names each program. Save a download to a file and read it before running it.",
+        ),
+        DoubtKind::Unresolved => {
+            (Decision::Ask, "unresolved", "Spell it out, or set the variable in the same command.")
+        }
+        DoubtKind::TooLarge => (Decision::Ask, "too-large", "Name fewer files, or split the command."),
+    };
+    Some(Ruling { decision, row, because: Some(because), ..uncovered(effect) })
+}
+
+fn uncovered(effect: &Effect) -> Ruling<'static> {
+    Ruling {
+        decision: Decision::Ask,
+        row: if effect.op == Op::Tool { Verdict::NO_ROW } else { "uncovered" },
+        because: Some("No row covers it."),
+        op: effect.op,
+        subject: effect.target.clone(),
+        guard: false,
+        gives_way: effect.doubt.is_none(),
+    }
+}

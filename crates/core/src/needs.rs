@@ -1,0 +1,69 @@
+//! The narrowest rows that would turn an ask into an allow.
+
+use std::collections::HashSet;
+
+use crate::effect::{Effect, Op};
+use crate::judge::{Judged, Ruling};
+use crate::places::Places;
+use crate::verdict::Decision;
+use crate::{path, wildcard};
+
+/// More rows than a person would read are not offered.
+const MAX_ROWS: usize = 20;
+
+/// Each row as `allow OP TARGET`. Empty unless adding all of them gives an allow.
+pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
+    let (mut rows, mut seen) = (Vec::new(), HashSet::new());
+    for Judged { effect, ruling, also } in judged {
+        let stops = [ruling].into_iter().chain(also).filter(|ruling| ruling.decision != Decision::Allow);
+        for ruling in stops.clone() {
+            // A secret's own row opens its place too.
+            let covered =
+                |other: &Ruling<'_>| other.guard && other.op == ruling.op && other.subject == ruling.subject;
+            if !ruling.guard && ruling.gives_way && stops.clone().any(covered) {
+                continue;
+            }
+            let Some(pattern) = pattern(effect, ruling, places).filter(|_| ruling.gives_way) else {
+                return Vec::new();
+            };
+            let row = format!("allow {} {pattern}", ruling.op.as_str());
+            if seen.insert(row.clone()) {
+                rows.push(row);
+            }
+            if rows.len() > MAX_ROWS {
+                return Vec::new();
+            }
+        }
+    }
+    rows
+}
+
+fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
+    let subject = ruling.subject.as_str();
+    if subject.contains(char::is_control) {
+        return None;
+    }
+    let (path, is_folder) = match ruling.op {
+        Op::Read | Op::Write if ruling.guard => (subject, false),
+        Op::Read | Op::Write if effect.folder => (subject, true),
+        Op::Read | Op::Write => match path::parent(subject) {
+            Some(parent) if !path::is_within(&places.home, parent) => (parent, true),
+            _ => (subject, false),
+        },
+        Op::Delete => match effect.scope.as_deref() {
+            Some(scope) => (scope, true),
+            None => (subject, effect.folder),
+        },
+        // The whole environment holds every secret, so no row is offered for it.
+        Op::Env if subject == "*" => return None,
+        Op::Connect | Op::Listen => return Some(subject.to_owned()),
+        _ => return Some(wildcard::escape(subject)),
+    };
+    let too_broad = places
+        .roots
+        .iter()
+        .chain([&places.home])
+        .chain(&places.temporary)
+        .any(|place| path::is_within(place, path));
+    (!too_broad).then(|| wildcard::escape(&places.show(path)) + if is_folder { "/" } else { "" })
+}

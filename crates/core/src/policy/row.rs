@@ -1,0 +1,58 @@
+//! One row: an answer, and the effects that it answers for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::effect::{DoubtKind, Effect, Op, Undo};
+use crate::verdict::Decision;
+use crate::wildcard;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub decision: Decision,
+    pub patterns: Vec<(Op, String)>,
+    /// Targets that the row says nothing about.
+    pub except: Vec<String>,
+    /// Holds against every allow row that does not name what it guards.
+    pub guard: bool,
+    pub conditions: Conditions,
+    /// The reason, and what to do instead.
+    pub because: Option<String>,
+    /// Commands that must get this row's answer.
+    pub examples: Vec<String>,
+    pub line: Option<usize>,
+}
+
+/// A row's `where`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Conditions {
+    pub branch: Option<String>,
+    pub undo: Option<Undo>,
+    pub opaque: Option<bool>,
+    /// Whether a read sees content rather than names.
+    pub content: Option<bool>,
+}
+
+impl Conditions {
+    pub fn count(&self) -> usize {
+        let set = [self.branch.is_some(), self.undo.is_some(), self.opaque.is_some(), self.content.is_some()];
+        set.into_iter().filter(|set| *set).count()
+    }
+}
+
+impl Row {
+    /// Whether the `where` holds. An unknown branch never earns an allow, and never escapes a stricter row.
+    pub(crate) fn applies_to(&self, effect: &Effect, current_branch: &dyn Fn() -> Option<String>) -> bool {
+        let Conditions { branch, undo, opaque, content } = &self.conditions;
+        undo.is_none_or(|undo| undo == effect.undo)
+            && opaque.is_none_or(|opaque| opaque == (effect.doubt_kind() == Some(DoubtKind::Opaque)))
+            && content.is_none_or(|content| content != effect.names_only)
+            && branch.as_ref().is_none_or(|pattern| {
+                match effect.branch.clone().or_else(current_branch).filter(|branch| !branch.contains('*')) {
+                    Some(branch) => wildcard::matches(pattern, &branch),
+                    None => self.decision != Decision::Allow,
+                }
+            })
+    }
+}

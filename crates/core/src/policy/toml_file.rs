@@ -1,0 +1,220 @@
+//! Reads a TOML policy, whose keys are closed.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::pattern::{ANCHORS, split_port};
+use super::{Conditions, Lists, Origin, PROFILES, PolicyError, Row, Sheet};
+use crate::effect::Op;
+use crate::verdict::Decision;
+use crate::{hash, path};
+
+type Patterns = Vec<Spanned<String>>;
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    version: Option<Spanned<i64>>,
+    extends: Option<Spanned<String>>,
+    allow: Vec<Spanned<RowTable>>,
+    ask: Vec<Spanned<RowTable>>,
+    deny: Vec<Spanned<RowTable>>,
+    regenerable: Patterns,
+    regenerable_if_ignored: Patterns,
+    targets: Vec<String>,
+    serve_targets: Vec<String>,
+    never_targets: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct RowTable {
+    id: Option<String>,
+    read: Patterns,
+    write: Patterns,
+    delete: Patterns,
+    run: Patterns,
+    connect: Patterns,
+    listen: Patterns,
+    env: Patterns,
+    act: Patterns,
+    tool: Patterns,
+    except: Vec<String>,
+    guard: bool,
+    #[serde(rename = "where")]
+    conditions: Conditions,
+    because: Option<String>,
+    examples: Vec<String>,
+}
+
+struct Reader<'a> {
+    name: &'a str,
+    line_starts: Vec<usize>,
+}
+
+pub fn read(name: &str, text: &str) -> Result<Sheet, PolicyError> {
+    let reader = Reader { name, line_starts: text.match_indices('\n').map(|(at, _)| at + 1).collect() };
+    let file: File = toml::from_str(text).map_err(|error| reader.toml_error(&error))?;
+    match &file.version {
+        None => return Err(reader.error(0, "`version` is missing", "start the file with `version = 1`")),
+        Some(version) if *version.get_ref() != 1 => {
+            let problem = format!("version {} is not one that this Sayso reads", version.get_ref());
+            return Err(reader.error(version.span().start, problem, "write `version = 1`, or upgrade Sayso"));
+        }
+        Some(_) => {}
+    }
+    if let Some(profile) = file.extends.as_ref().filter(|name| !PROFILES.contains(&name.get_ref().as_str())) {
+        let problem = format!("there is no profile `{}`", profile.get_ref());
+        return Err(reader.error(
+            profile.span().start,
+            problem,
+            format!("use one of {}", PROFILES.join(", ")),
+        ));
+    }
+    let mut rows = Vec::new();
+    for (decision, tables) in
+        [(Decision::Allow, file.allow), (Decision::Ask, file.ask), (Decision::Deny, file.deny)]
+    {
+        for table in tables {
+            rows.push(reader.row(decision, table)?);
+        }
+    }
+    rows.sort_by_key(|row| row.line);
+    let paths = |list: Patterns| {
+        list.into_iter().map(|path| reader.pattern(Op::Delete, path)).collect::<Result<_, _>>()
+    };
+    let whole: toml::Table = toml::from_str(text).map_err(|error| reader.toml_error(&error))?;
+    Ok(Sheet {
+        name: name.to_owned(),
+        hash: hash::of_json(&whole).map_err(|error| reader.error(0, error, "remove that value"))?,
+        origin: Origin::Written,
+        extends: file.extends.map(Spanned::into_inner),
+        rows,
+        lists: Lists {
+            regenerable: paths(file.regenerable)?,
+            regenerable_if_ignored: paths(file.regenerable_if_ignored)?,
+            targets: file.targets,
+            serve_targets: file.serve_targets,
+            never_targets: file.never_targets,
+        },
+    })
+}
+
+impl Reader<'_> {
+    fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset) + 1
+    }
+
+    fn error(
+        &self,
+        offset: usize,
+        problem: impl std::fmt::Display,
+        mend: impl std::fmt::Display,
+    ) -> PolicyError {
+        PolicyError::new(self.name, Some(self.line(offset)), problem, mend)
+    }
+
+    fn toml_error(&self, error: &toml::de::Error) -> PolicyError {
+        let (message, at) = (error.message(), error.span().map_or(0, |span| span.start));
+        if message.starts_with("unknown ") {
+            let mut quoted = message.split('`').skip(1).step_by(2);
+            let (unknown, known) = (quoted.next().unwrap_or_default(), quoted.collect::<Vec<_>>());
+            let distance = |key: &&&str| strsim::damerau_levenshtein(key, &unknown.to_lowercase());
+            let mend = match known.iter().min_by_key(distance).filter(|key| distance(key) <= 2) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("use one of {}", known.join(", ")),
+            };
+            let noun = if message.starts_with("unknown field") { "key" } else { "value" };
+            return self.error(at, format!("unknown {noun} `{unknown}`"), mend);
+        }
+        let mend = if message.contains("map, expected a sequence") {
+            "a row starts with double brackets, as in [[allow]]"
+        } else if message.contains("expected a sequence") {
+            "write a list, as in [\"name\"]"
+        } else if message.starts_with("invalid type") {
+            "give the key a value of that type"
+        } else {
+            "mend the TOML there"
+        };
+        self.error(at, message, mend)
+    }
+
+    fn row(&self, decision: Decision, table: Spanned<RowTable>) -> Result<Row, PolicyError> {
+        let (at, table) = (table.span().start, table.into_inner());
+        let lists = [
+            (Op::Read, table.read),
+            (Op::Write, table.write),
+            (Op::Delete, table.delete),
+            (Op::Run, table.run),
+            (Op::Connect, table.connect),
+            (Op::Listen, table.listen),
+            (Op::Env, table.env),
+            (Op::Act, table.act),
+            (Op::Tool, table.tool),
+        ];
+        let mut patterns = Vec::new();
+        for (op, list) in lists {
+            for pattern in list {
+                patterns.push((op, self.pattern(op, pattern)?));
+            }
+        }
+        if patterns.is_empty() {
+            let mend = "give it read, write, delete, run, connect, listen, env, act or tool";
+            return Err(self.error(at, "this row covers nothing", mend));
+        }
+        if table.guard && decision == Decision::Allow {
+            return Err(self.error(at, "an allow row cannot be a guard", "remove `guard`"));
+        }
+        let line = self.line(at);
+        Ok(Row {
+            id: table.id.unwrap_or_else(|| format!("{}:{line}", path::name(self.name))),
+            decision,
+            patterns,
+            except: table.except,
+            guard: table.guard,
+            conditions: table.conditions,
+            because: table.because,
+            examples: table.examples,
+            line: Some(line),
+        })
+    }
+
+    /// Refuses patterns that could never match, since a deny that never matches protects nothing.
+    fn pattern(&self, op: Op, pattern: Spanned<String>) -> Result<String, PolicyError> {
+        let text = pattern.get_ref().as_str();
+        let first = text.split('/').next().unwrap_or_default();
+        let host = split_port(text).0;
+        let fault = match op {
+            _ if text.trim().is_empty() => Some(("is empty", "remove it")),
+            _ if op.is_path() && text.split('/').any(|name| name == "..") => {
+                Some(("holds `..`", "write the path from the workspace, from ~ or from /"))
+            }
+            _ if op.is_path() && text.split('/').filter(|name| *name == "**").count() > 2 => {
+                Some(("holds `**` more than twice", "split it into simpler patterns"))
+            }
+            _ if op.is_path()
+                && first.starts_with(['$', '~'])
+                && first != "~"
+                && !ANCHORS.contains(&first) =>
+            {
+                Some((
+                    "starts from an unknown place",
+                    "use ~, $WORKSPACE, $TMP or $SAYSO, or put ./ before a file's name",
+                ))
+            }
+            Op::Connect | Op::Listen if !text.starts_with("unix:") && !text.starts_with('[') => host
+                .contains(['/', ':', ' ', '@'])
+                .then_some(("is not a host", "write a name such as pypi.org or localhost:5432")),
+            Op::Act if text.contains(|char: char| char.is_uppercase() || char.is_whitespace()) => {
+                Some(("is not an act", "acts are lower-case words joined by dots, such as git.push"))
+            }
+            _ => None,
+        };
+        match fault {
+            Some((problem, mend)) => {
+                Err(self.error(pattern.span().start, format!("`{text}` {problem}"), mend))
+            }
+            None => Ok(pattern.into_inner()),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! One line for a person: what is lost or reached comes first.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::effect::{DoubtKind, Effect, Op};
+use crate::judge::Judged;
+use crate::places::Places;
+use crate::text::{count, printable};
+use crate::verdict::Decision;
+
+/// How many names a clause lists before it counts the rest.
+const NAMED: usize = 3;
+
+pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
+    // What stops the command is named before what does not.
+    let mut ordered: Vec<&Judged<'_>> = judged.iter().collect();
+    ordered.sort_by_key(|judged| std::cmp::Reverse(judged.ruling.decision));
+    let shown =
+        |text: &str| printable(&if text.starts_with('/') { places.show(text) } else { text.to_owned() }, 120);
+    let pick = |keep: &dyn Fn(&Judged<'_>) -> Option<String>| {
+        ordered.iter().filter_map(|judged| keep(judged)).collect()
+    };
+    let targets = |op: Op, stopped: Option<bool>| -> Vec<String> {
+        pick(&|judged| {
+            let is_sure = judged.effect.op == op && judged.effect.doubt.is_none();
+            let is_wanted =
+                stopped.is_none_or(|stopped| stopped == (judged.ruling.decision != Decision::Allow));
+            let secret = if op == Op::Read && judged.ruling.row == "secret" { "the secret " } else { "" };
+            (is_sure && is_wanted).then(|| format!("{secret}{}", shown(&judged.ruling.subject)))
+        })
+    };
+    let doubts = |kinds: &[DoubtKind]| -> Vec<String> {
+        pick(&|judged| {
+            Some(printable(
+                &judged.effect.doubt.as_ref().filter(|doubt| kinds.contains(&doubt.kind))?.why,
+                200,
+            ))
+        })
+    };
+    let losses = pick(&|judged| {
+        judged
+            .effect
+            .loss
+            .as_ref()
+            .map(|loss| format!("{} {}", shown(&loss.subject), printable(&loss.why, 200)))
+    });
+    let deeds = pick(&|judged| (judged.effect.op == Op::Act).then(|| deed(&judged.effect)));
+    let variables = targets(Op::Env, Some(true)).into_iter();
+    let variables = variables
+        .map(|name| if name == "*" { "the whole environment".to_owned() } else { format!("${name}") });
+    let is_blind = judged.iter().any(|judged| judged.effect.doubt.is_some());
+    let runs_code = judged
+        .iter()
+        .any(|judged| judged.effect.target.starts_with("project.") || judged.effect.op == Op::Tool);
+    let connects = targets(Op::Connect, None);
+    let is_offline = connects.is_empty() && !is_blind && !runs_code;
+
+    let mut clauses: Vec<String> = [
+        ("cannot be undone: ", losses),
+        ("cannot be read: ", doubts(&[DoubtKind::Unreadable])),
+        ("reaches ", connects),
+        ("reads ", targets(Op::Read, Some(true))),
+        ("exposes ", variables.collect()),
+        ("", deeds),
+        ("deletes ", deletions(&ordered, &shown)),
+        ("writes ", writes(&ordered, &shown)),
+        ("listens on ", targets(Op::Listen, None)),
+        ("", doubts(&[DoubtKind::Opaque, DoubtKind::Unresolved, DoubtKind::TooLarge])),
+        ("runs ", targets(Op::Run, Some(true))),
+        ("calls ", targets(Op::Tool, None)),
+    ]
+    .into_iter()
+    .filter_map(|(verb, names)| clause(verb, names))
+    .collect();
+    if clauses.is_empty() {
+        clauses.extend(clause("reads ", targets(Op::Read, None)));
+        clauses.push("changes nothing".to_owned());
+    }
+    if is_offline {
+        clauses.push("no network".to_owned());
+    }
+    clauses.join("; ")
+}
+
+fn clause(verb: &str, mut names: Vec<String>) -> Option<String> {
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
+    names.truncate(NAMED);
+    (!names.is_empty()).then(|| format!("{verb}{}{more}", names.join(", ")))
+}
+
+/// A deleted folder is named once, with the number of files in it.
+fn deletions(ordered: &[&Judged<'_>], shown: &dyn Fn(&str) -> String) -> Vec<String> {
+    let deleted = ordered
+        .iter()
+        .map(|judged| &judged.effect)
+        .filter(|effect| effect.op == Op::Delete && effect.doubt.is_none());
+    let mut files: HashMap<&str, usize> = HashMap::new();
+    for scope in deleted.clone().filter(|effect| !effect.folder).filter_map(|effect| effect.scope.as_deref())
+    {
+        *files.entry(scope).or_default() += 1;
+    }
+    let name = |effect: &Effect| {
+        let operand = effect.scope.as_deref().unwrap_or(&effect.target);
+        files
+            .get(operand)
+            .map_or_else(|| shown(operand), |files| format!("{} ({})", shown(operand), count(*files, "file")))
+    };
+    deleted.map(name).collect()
+}
+
+/// An allowed write somewhere in a folder is how a deed is placed, and the deed already says more.
+fn writes(ordered: &[&Judged<'_>], shown: &dyn Fn(&str) -> String) -> Vec<String> {
+    let written =
+        ordered.iter().filter(|judged| judged.effect.op == Op::Write && judged.effect.doubt.is_none());
+    let has_deed = ordered.iter().any(|judged| judged.effect.op == Op::Act);
+    let names = written.filter_map(|judged| match shown(&judged.effect.target).as_str() {
+        "." if has_deed && judged.ruling.decision == Decision::Allow => None,
+        "." => Some("in the workspace".to_owned()),
+        name => Some(name.to_owned()),
+    });
+    names.collect()
+}
+
+fn deed(effect: &Effect) -> String {
+    let phrase = match effect.target.as_str() {
+        "project.run" => "runs the project's own code",
+        "project.serve" => "starts the project's server or watcher",
+        "project.outside" => "runs another project's code",
+        "git.local" => "changes the local repository",
+        "git.stash.drop" => "drops stashed work",
+        "git.commits.drop" => "drops commits",
+        "git.push" => "pushes",
+        "git.push.lease" => "rewrites the remote branch",
+        "git.push.force" => "overwrites the remote branch by force",
+        "git.push.delete" => "deletes a remote branch or tag",
+        "git.worktree.outside" => "makes a worktree outside the workspace",
+        "package.install" => "installs or removes packages",
+        "package.publish" => "publishes, which cannot be taken back",
+        "github.write" | "gitlab.write" => "posts or edits there",
+        "github.merge" | "gitlab.merge" => "merges or replaces content there",
+        "github.delete" | "gitlab.delete" => "deletes something there",
+        "github.admin" | "gitlab.admin" => "changes secrets or settings there",
+        "http.write" => "sends data",
+        "remote.run" => "runs a command on that machine",
+        "remote.write" => "copies files to that machine",
+        "docker.read" => "inspects Docker",
+        "docker.run" => "builds, starts or stops containers",
+        "docker.delete" => "removes containers, images or volumes",
+        "cloud.read" => "reads cloud state",
+        "cloud.write" => "changes cloud state",
+        "cloud.delete" => "destroys cloud resources",
+        "database.query" => "runs statements on a database",
+        "database.drop" => "drops data from a database",
+        "secret.read" => "prints a credential",
+        "secret.write" => "stores a private key or token",
+        "process.signal" => "signals processes that it did not start",
+        "system.change" => "changes this machine's set-up",
+        "desktop.use" => "uses the desktop or clipboard",
+        "privilege" => "gains privilege",
+        "sayso.person" => "calls a Sayso verb that is a person's",
+        other => return format!("does {}", printable(other, 80)),
+    };
+    match effect.branch.as_deref().filter(|branch| effect.target == "git.push" && !branch.contains('*')) {
+        Some(branch) => format!("{phrase} to {}", printable(branch, 80)),
+        None => phrase.to_owned(),
+    }
+}
