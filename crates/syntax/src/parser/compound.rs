@@ -30,7 +30,9 @@ impl Parser<'_> {
 
     fn compound_kind(&mut self) -> Result<CommandKind> {
         if self.cursor.eat("(") {
-            return match self.double_parenthesis()? {
+            // Both parentheses count towards the depth, whichever reading fits.
+            let expression = if self.cursor.at("(") { self.nested(Self::double_parenthesis)? } else { None };
+            return match expression {
                 Some(expression) => Ok(CommandKind::Arithmetic(expression)),
                 None => self.body(")").map(CommandKind::Subshell),
             };

@@ -141,7 +141,10 @@ impl<'a> Parser<'a> {
     }
 
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.allowance = self.allowance.checked_sub(bytes).ok_or(SyntaxError::TooDeep)?;
+        let Some(left) = self.allowance.checked_sub(bytes) else {
+            return self.fail("too much text is nested in here-documents, backticks, `((` or `[`");
+        };
+        self.allowance = left;
         Ok(())
     }
 
