@@ -1,1 +1,29 @@
-//! The signed record of verdicts.
+//! The signed record of verdicts, and the masking that keeps secrets out of it.
+//!
+//! Entries are JSON lines, each signed and chained to the one before by its hash. A signed head record
+//! names the last of them, which makes an append constant-time and a shortened ledger visible.
+
+mod append;
+mod entry;
+mod error;
+mod fault;
+mod folder;
+mod head;
+mod ledger;
+mod mask;
+mod recover;
+mod seal;
+mod signer;
+mod snapshot;
+mod verify;
+
+pub use entry::Entry;
+pub use error::LedgerError;
+pub use fault::{Fault, Problem};
+pub use ledger::Ledger;
+pub use mask::{find_credential, mask};
+pub use signer::{Signer, signature_holds};
+pub use verify::Verification;
+
+/// The format version of the key, the head and each entry.
+const VERSION: u32 = 1;
