@@ -1,1 +1,3 @@
 //! One module per agent harness.
+
+pub mod claude_code;

@@ -1,0 +1,118 @@
+use sayso_core::{Decision, Request, Verdict};
+use sayso_harness::claude_code::{Event, EventError, answer, read_event};
+use serde_json::{Value, json};
+
+/// Reads a Bash event with `changes` made to it. `null` removes a field.
+fn read(changes: Value) -> Result<Option<Event>, EventError> {
+    let mut event = json!({
+        "session_id": "s1", "cwd": "/project/src", "permission_mode": "default", "effort": { "level": "medium" },
+        "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": "toolu_6",
+        "tool_input": { "command": "ls", "description": "List files" },
+    });
+    let fields = event.as_object_mut().unwrap();
+    fields.extend(changes.as_object().unwrap().clone());
+    fields.retain(|_, value| !value.is_null());
+    read_event(event.to_string().as_bytes(), Some("/project"))
+}
+
+fn request(changes: Value) -> Request {
+    read(changes).unwrap().unwrap().request
+}
+
+fn output(mode: &str, decision: Decision, row: &str, reason: &str) -> Option<Value> {
+    let mut verdict = Verdict::default();
+    verdict.row = row.into();
+    verdict.hook.permission_decision = decision;
+    verdict.hook.permission_decision_reason = reason.into();
+    let event = read(json!({ "permission_mode": mode })).unwrap().unwrap();
+    answer(&event, &verdict).map(|json| serde_json::from_str(&json).unwrap())
+}
+
+#[test]
+fn bash_and_monitor_are_commands() {
+    for tool in ["Bash", "Monitor"] {
+        let mut expected = Request::bash("ls", "/project/src");
+        expected.tool = tool.into();
+        expected.intent = Some("List files".into());
+        expected.session = Some("s1".into());
+        expected.workspace = vec!["/project".into()];
+        assert_eq!(request(json!({ "tool_name": tool })), expected);
+    }
+}
+
+#[test]
+fn other_tools_keep_their_input() {
+    for (tool, input) in [
+        ("Write", json!({ "file_path": "/project/b.txt", "content": "x\n" })),
+        ("mcp__demo__ping", json!({ "command": "ls" })),
+        ("Shell", json!({ "command": "ls" })),
+        ("Monitor", json!({ "description": "Watch" })),
+    ] {
+        let request = request(json!({ "tool_name": tool, "tool_input": input }));
+        assert_eq!(
+            (&*request.tool, request.command, request.input.as_ref()),
+            (tool, None, input.as_object())
+        );
+    }
+}
+
+#[test]
+fn other_events_are_not_ours() {
+    for name in ["PostToolUse", "PermissionRequest", "SessionEnd"] {
+        assert_eq!(read(json!({ "hook_event_name": name, "tool_input": null })).unwrap(), None);
+    }
+}
+
+#[test]
+fn cursor_has_a_shell_and_cannot_ask() {
+    for (cwd, folder, expected) in
+        [("/a", "", "/a"), ("", "", "/root"), ("/a", "b", "/a/b"), ("/a", "/c", "/c")]
+    {
+        let request = request(json!({
+            "cursor_version": "3.24", "hook_event_name": "preToolUse", "session_id": null, "conversation_id": "c1",
+            "cwd": cwd, "workspace_roots": ["/root"],
+            "tool_name": "Shell", "tool_input": { "command": "ls", "working_directory": folder },
+        }));
+        assert_eq!((&*request.tool, &*request.cwd, request.can_ask), ("Bash", expected, Some(false)));
+        assert_eq!((request.command.as_deref(), request.session.as_deref()), (Some("ls"), Some("c1")));
+    }
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    for json in [&b""[..], b"{\"cwd\":", b"[]", b"{} {}", b"\xff", &[b'['; 10_000]] {
+        assert!(read_event(json, None).unwrap_err().to_string().contains("not a JSON object"));
+    }
+    for (changes, cause) in [
+        (json!({ "hook_event_name": null }), "no `hook_event_name`"),
+        (json!({ "tool_name": null }), "no `tool_name`"),
+        (json!({ "tool_input": null }), "no `tool_input`"),
+        (json!({ "tool_input": "ls" }), "not an object"),
+        (json!({ "tool_input": {} }), "no `command`"),
+        (json!({ "tool_name": "Monitor", "tool_input": { "command": ["ls"] } }), "not a string"),
+        (json!({ "cwd": null }), "no `cwd`"),
+        (json!({ "cwd": "src" }), "not an absolute path"),
+    ] {
+        let message = read(changes).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_answer_is_in_claude_codes_form() {
+    for decision in [Decision::Allow, Decision::Ask, Decision::Deny] {
+        let expected = json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": "a\n\"b\"",
+        }});
+        assert_eq!(output("default", decision, "row", "a\n\"b\""), Some(expected));
+        assert_eq!(output("default", decision, Verdict::NO_ROW, ""), None);
+        assert_eq!(output("plan", decision, "row", "").is_none(), decision == Decision::Allow);
+    }
+}
+
+#[test]
+fn a_long_reason_is_cut_between_characters() {
+    let output = output("default", Decision::Ask, "row", &"語".repeat(20_000)).unwrap();
+    let reason = output["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+    assert!(reason.len() < 9000 && reason.ends_with("語…"));
+}
