@@ -124,6 +124,7 @@ pub enum Role {
     Search,
     Tree,
     Glob,
+    Follow,
     Write,
     Append,
     Edit,

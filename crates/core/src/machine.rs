@@ -73,11 +73,16 @@ pub trait Git {
     /// Untracked or ignored files, and wholly untracked folders, which end in `/`.
     fn strays(&self, folder: &str, pathspecs: &[String], which: Strays) -> Result<Vec<String>, Unknown>;
     /// The files that a revision holds.
-    fn files_of(&self, folder: &str, revision: &str, pathspecs: &[String]) -> Result<Vec<String>, Unknown>;
+    fn files_of(&self, folder: &str, revision: &str) -> Result<Vec<String>, Unknown>;
     fn is_revision(&self, folder: &str, name: &str) -> bool;
     fn stash_count(&self, folder: &str) -> Result<usize, Unknown>;
-    /// How many commits only `branch` holds, not counting those that `kept` reaches.
-    fn commits_only_on(&self, folder: &str, branch: &str, kept: Option<&str>) -> Result<usize, Unknown>;
+    /// How many commits only `branches` hold, not counting those that `kept` reaches.
+    fn commits_only_on(
+        &self,
+        folder: &str,
+        branches: &[String],
+        kept: Option<&str>,
+    ) -> Result<usize, Unknown>;
     fn branch(&self, folder: &str) -> Option<String>;
     /// The URLs of a remote, or of the one that git would pick. Empty if there is no such remote.
     fn remote_urls(&self, folder: &str, remote: Option<&str>, push: bool) -> Vec<String>;

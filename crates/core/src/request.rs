@@ -39,7 +39,7 @@ pub struct Request {
     /// When to rehearse.
     #[serde(default)]
     pub rehearse: Rehearse,
-    /// The workspace's roots, where the caller knows them. Each stands for the work tree around it.
+    /// The workspace's roots, where the caller knows them. The first stands for the work tree around it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub workspace: Vec<String>,
     /// The shell that will run the command: `bash` unless given.

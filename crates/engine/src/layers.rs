@@ -1,0 +1,84 @@
+//! Loads the policy in force.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use sayso_core::policy::{MAX_BYTES, Origin, Policy, PolicyError, Sheet};
+
+use crate::{Engine, EngineError, Workspace};
+
+/// Where a project keeps its policy, from the top of its work tree.
+pub const PROJECT_POLICY: &str = ".sayso/policy.toml";
+
+macro_rules! compiled {
+    ($name:literal) => {
+        postcard::from_bytes::<Sheet>(include_bytes!(concat!(env!("OUT_DIR"), "/", $name)))
+    };
+}
+
+/// The sheets of a built-in profile, the one it extends first.
+pub fn profile(name: &str) -> Result<Vec<Sheet>, EngineError> {
+    let base = compiled!("coding-agent")?;
+    Ok(match name {
+        "read-only" => vec![base, compiled!("read-only")?],
+        "strict" => vec![base, compiled!("strict")?],
+        _ => vec![base],
+    })
+}
+
+pub fn unknown_skill() -> Result<Sheet, EngineError> {
+    Ok(compiled!("unknown-skill")?)
+}
+
+/// Reads a TOML or PBP policy.
+pub fn read_policy(file: &Path) -> Result<Sheet, EngineError> {
+    let name = file.to_string_lossy();
+    let mut bytes = Vec::new();
+    let read = File::open(file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|cause| PolicyError::new(&name, None, cause, "check the path and its permissions"))?;
+    Ok(Sheet::read(&name, &bytes)?)
+}
+
+/// A policy that may be absent. A link to nowhere, or a pipe that would hang, is a fault rather than no policy.
+fn read_if_present(file: &Path) -> Result<Option<Sheet>, EngineError> {
+    let is_absent =
+        |error: &io::Error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+    if fs::symlink_metadata(file).is_err_and(|error| is_absent(&error)) {
+        return Ok(None);
+    }
+    if fs::metadata(file).is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(PolicyError::new(
+            &file.to_string_lossy(),
+            None,
+            "it is not a regular file",
+            "replace or remove it",
+        )
+        .into());
+    }
+    read_policy(file).map(Some)
+}
+
+impl Engine {
+    pub fn policy(&self, workspace: &Workspace) -> Result<Policy, EngineError> {
+        let own = match &self.policy_file {
+            Some(file) => Some(read_policy(file)?),
+            None => read_if_present(&self.folders.user_policy())?,
+        };
+        let (mut files, mut ceilings) = (Vec::from_iter(own), Vec::new());
+        if let Some(project) = read_if_present(&Path::new(&workspace.top).join(PROJECT_POLICY))? {
+            let is_trusted = self.policy_file.is_none() && workspace.project.trusted.contains(&project.hash);
+            match is_trusted {
+                _ if files.iter().any(|file| file.hash == project.hash) => {}
+                true => files.push(project),
+                false => ceilings.push(project),
+            }
+        }
+        let base = profile(Policy::profile_of(&files))?;
+        // A PBP policy is a whole allow-list, so a profile's extra asks and denies could not outrank its rows.
+        if files.iter().any(|file| file.origin == Origin::Pbp) {
+            ceilings.extend(base.iter().skip(1).cloned());
+        }
+        Ok(Policy::new(base, files, ceilings))
+    }
+}

@@ -1,0 +1,37 @@
+//! Turns a request into a signed verdict: finds the workspace, loads the policy, reads, judges and records.
+
+mod decide;
+mod error;
+mod folders;
+mod layers;
+mod local;
+mod record;
+mod user_catalog;
+mod workspace;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use error::EngineError;
+pub use folders::Folders;
+pub use layers::{PROJECT_POLICY, profile, read_policy};
+pub use user_catalog::read_entry;
+pub use workspace::{Workspace, resolved};
+
+/// How long reading one request may take before it asks instead.
+pub const DEFAULT_DEADLINE: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+pub struct Engine {
+    pub folders: Folders,
+    /// Stands in for the user's and the project's policy.
+    pub policy_file: Option<PathBuf>,
+    pub deadline: Duration,
+    signer: std::sync::OnceLock<sayso_ledger::Signer>,
+}
+
+impl Engine {
+    pub fn new(folders: Folders) -> Self {
+        Self { folders, policy_file: None, deadline: DEFAULT_DEADLINE, signer: std::sync::OnceLock::new() }
+    }
+}

@@ -1,0 +1,118 @@
+//! Masks, signs and records a verdict.
+
+use jiff::Timestamp;
+use sayso_core::policy::Sheet;
+use sayso_core::text::printable;
+use sayso_core::{Request, Verdict, explain, hash};
+use sayso_ledger::{Ledger, Signer, mask};
+use serde_json::{Map, Value, json};
+
+use crate::{Engine, EngineError};
+
+/// The fields of a tool's input that say what it touches. Content is never recorded.
+const TARGET_FIELDS: [&str; 6] = ["file_path", "notebook_path", "url", "path", "pattern", "glob"];
+/// A command is recorded whole up to the size that can be read at all.
+const MAX_RECORDED: usize = 1 << 20;
+const ID_LETTERS: &str = "abcdefghjkmnpqrs";
+
+/// What the agent wants to do, in words, with tokens masked.
+pub fn action_of(request: &Request) -> String {
+    match (&request.command, targets_of(request).values().next().and_then(Value::as_str)) {
+        (Some(command), _) => format!("run `{}`", printable(&masked_start(command, 8192), 500)),
+        (None, Some(target)) => {
+            format!("use {} on {}", printable(&request.tool, 100), printable(target, 300))
+        }
+        (None, None) => format!("use {}", printable(&request.tool, 100)),
+    }
+}
+
+fn targets_of(request: &Request) -> Map<String, Value> {
+    let text = |field: &str| Some(masked_start(request.input.as_ref()?.get(field)?.as_str()?, 8192));
+    TARGET_FIELDS.into_iter().filter_map(|field| Some((field.to_owned(), text(field)?.into()))).collect()
+}
+
+fn masked_start(text: &str, bytes: usize) -> String {
+    mask(text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()).into_owned()
+}
+
+impl Engine {
+    /// A recorded deny for input that could not be decided. If even that fails, the deny is unsigned.
+    pub fn refuse(&self, request: Option<&Request>, row: &str, cause: &str) -> Verdict {
+        let verdict = explain::refusal(row, &masked_start(cause, 8192));
+        let unknown = Request::tool("unknown", Map::new(), "");
+        self.record(request.unwrap_or(&unknown), verdict.clone(), &[]).unwrap_or(verdict)
+    }
+
+    pub fn signer(&self) -> Result<&Signer, EngineError> {
+        match self.signer.get() {
+            Some(signer) => Ok(signer),
+            None => Ok(Signer::open(&self.folders.state).map(|signer| self.signer.get_or_init(|| signer))?),
+        }
+    }
+
+    pub(crate) fn record(
+        &self,
+        request: &Request,
+        mut verdict: Verdict,
+        ceilings: &[Sheet],
+    ) -> Result<Verdict, EngineError> {
+        let (signer, now) = (self.signer()?, Timestamp::now());
+        mask_in_place(&mut verdict);
+        verdict.request_hash = hash::of_json(request)?;
+        if verdict.facts_hash.is_empty() {
+            verdict.facts_hash = hash::of_json(&verdict.facts)?;
+        }
+        let unique = hash::of_bytes(
+            format!("{} {} {}", verdict.request_hash, now.as_nanosecond(), std::process::id()).as_bytes(),
+        );
+        verdict.id = unique
+            .chars()
+            .rev()
+            .take(10)
+            .filter_map(|digit| ID_LETTERS.chars().nth(digit.to_digit(16)? as usize))
+            .collect();
+        verdict.audit = format!("{now:.0} {} {}", verdict.decision.as_str(), action_of(request));
+        verdict.key_id = signer.key_id().to_owned();
+
+        let mut signed = serde_json::to_value(&verdict)?;
+        signed.as_object_mut().map(|fields| fields.remove("sig"));
+        verdict.sig = signer.sign(&hash::canonical(&signed)?);
+        signed.as_object_mut().map(|fields| fields.insert("sig".to_owned(), verdict.sig.clone().into()));
+
+        let kept = |command: &String| {
+            masked_start(command, if command.len() > MAX_RECORDED { 4096 } else { MAX_RECORDED })
+        };
+        let mut body = json!({
+            "request": {
+                "tool": masked_start(&request.tool, 200),
+                "command": request.command.as_ref().map(kept),
+                "input": request.input.as_ref().map(|_| targets_of(request)),
+                "cwd": masked_start(&request.cwd, 4096),
+                "intent": request.intent.as_deref().map(|intent| masked_start(intent, 4096)),
+                "session": request.session.as_deref().map(|session| masked_start(session, 200)),
+            },
+            "ceilings": Value::from_iter(ceilings.iter().map(|ceiling| ceiling.hash.as_str())),
+        });
+        body.as_object_mut().map(|fields| fields.insert("verdict".to_owned(), signed));
+        Ledger::new(&self.folders.state).append(signer, "verdict", &body)?;
+        Ok(verdict)
+    }
+}
+
+/// A token can be a file's name, a host or a program, and so reach any sentence.
+fn mask_in_place(verdict: &mut Verdict) {
+    let facts = &mut verdict.facts;
+    let sentences = [&mut verdict.summary, &mut verdict.hook.permission_decision_reason]
+        .into_iter()
+        .chain(&mut verdict.question);
+    let lists =
+        [&mut verdict.needs, &mut verdict.skill_delta, &mut facts.writes_refused, &mut facts.connects];
+    for text in sentences
+        .chain(lists.into_iter().flatten())
+        .chain(facts.effects.iter_mut().map(|fact| &mut fact.target))
+    {
+        if let std::borrow::Cow::Owned(masked) = mask(text) {
+            *text = masked;
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! `sayso doctor`.
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use sayso_core::policy::Origin;
+use sayso_engine::Engine;
+use sayso_harness::claude_code;
+use sayso_ledger::Ledger;
+use serde::Serialize;
+use serde_json::json;
+
+use super::install::claude_folder;
+use super::output::Output;
+
+/// The first git that takes its settings from the environment, which is how Sayso disarms filters.
+const OLDEST_GIT: (u32, u32) = (2, 31);
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    status: Status,
+    detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+    /// Worth knowing, but nothing is broken.
+    Note,
+    Fault,
+}
+
+type Finding = Result<(Status, String)>;
+
+pub fn run(output: Output) -> Result<ExitCode> {
+    let (engine, here) = (super::engine()?, super::working_folder()?);
+    let findings = [
+        ("git", git()),
+        ("workspace", workspace(&engine, &here)),
+        ("policy", policy(&engine, &here)),
+        ("catalog", catalog(&engine)),
+        ("ledger", ledger(&engine)),
+        ("claude-code", claude(&engine, &here)),
+        (
+            "barrier",
+            Ok((
+                Status::Note,
+                "verdicts are settings: nothing is rehearsed or confined, so opaque commands ask".to_owned(),
+            )),
+        ),
+    ];
+    let checks = findings.map(|(name, finding)| {
+        let (status, detail) = finding.unwrap_or_else(|error| (Status::Fault, format!("{error:#}")));
+        Check { name, status, detail }
+    });
+    let is_well = checks.iter().all(|check| check.status != Status::Fault);
+    let lines = checks.iter().map(|check| {
+        let status = match check.status {
+            Status::Ok => "ok",
+            Status::Note => "note",
+            Status::Fault => "FAULT",
+        };
+        format!("{status:5}  {:11}  {}", check.name, check.detail)
+    });
+    output.print(&json!({ "ok": is_well, "checks": checks }), lines)?;
+    Ok(super::passed(is_well))
+}
+
+fn git() -> Finding {
+    let printed = Command::new("git")
+        .arg("--version")
+        .output()
+        .context("git cannot be run, so every overwrite asks; install git")?;
+    let version = String::from_utf8_lossy(&printed.stdout).trim().to_owned();
+    let mut numbers =
+        version.trim_start_matches("git version ").split('.').map(|number| number.parse().unwrap_or(0));
+    ensure!(
+        (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= OLDEST_GIT,
+        "{version} is too old; install git 2.31 or later"
+    );
+    Ok((Status::Ok, version))
+}
+
+fn workspace(engine: &Engine, here: &str) -> Finding {
+    let roots = engine.workspace(here, &[])?.places.roots;
+    Ok(match roots.is_empty() {
+        true => (
+            Status::Note,
+            "none here, since it is never the whole home folder; start agents in a project".to_owned(),
+        ),
+        false => (Status::Ok, roots.join(", ")),
+    })
+}
+
+fn policy(engine: &Engine, here: &str) -> Finding {
+    let policy = engine.policy(&engine.workspace(here, &[])?)?;
+    let names = policy.own.iter().map(|sheet| sheet.name.as_str()).collect::<Vec<_>>().join(", then ");
+    Ok(match policy.ceilings.iter().find(|sheet| sheet.origin != Origin::Profile) {
+        Some(sheet) => {
+            (Status::Note, format!("{names}; {} only narrows until you run `sayso trust`", sheet.name))
+        }
+        None => (Status::Ok, names),
+    })
+}
+
+fn catalog(engine: &Engine) -> Finding {
+    let own = super::catalog::own_entries(&engine.folders);
+    if let Some(failure) = super::catalog::check(&own)?.first() {
+        bail!("{failure}");
+    }
+    Ok((Status::Ok, format!("{} built-in names, {} of your own", sayso_catalog::names().count(), own.len())))
+}
+
+/// Appending is the only sure test that a hook could.
+fn ledger(engine: &Engine) -> Finding {
+    let ledger = Ledger::new(&engine.folders.state);
+    let entries = ledger.append(engine.signer()?, "doctor", &json!({}))?;
+    Ok((
+        Status::Ok,
+        format!(
+            "{} takes entries ({entries} so far); `sayso log verify` checks them",
+            engine.folders.state.display()
+        ),
+    ))
+}
+
+fn claude(engine: &Engine, here: &str) -> Finding {
+    let top = engine.workspace(here, &[])?.top;
+    let in_project =
+        ["settings.json", "settings.local.json"].map(|name| Path::new(&top).join(".claude").join(name));
+    let mut installed = None;
+    for file in [claude_folder(&engine.folders.home).join("settings.json")].into_iter().chain(in_project) {
+        let status = claude_code::status(&file)?;
+        ensure!(
+            !status.hooks_disabled,
+            "{} sets disableAllHooks, so Sayso never runs; remove that key",
+            file.display()
+        );
+        let Some(program) = status.program else { continue };
+        let mend = "run `sayso install claude-code` again";
+        ensure!(
+            program.is_file() || program.is_relative(),
+            "the hook in {} runs {}, which is gone; {mend}",
+            file.display(),
+            program.display()
+        );
+        ensure!(
+            status.blocks_on_failure,
+            "the hook in {} lets commands run when it fails; {mend}",
+            file.display()
+        );
+        ensure!(status.covers_every_tool, "the hook in {} does not see every tool; {mend}", file.display());
+        installed.get_or_insert(format!("the hook in {} runs {}", file.display(), program.display()));
+    }
+    Ok(installed.map_or(
+        (Status::Note, "the hook is not installed; run `sayso install claude-code`".to_owned()),
+        |detail| (Status::Ok, detail),
+    ))
+}

@@ -1,0 +1,81 @@
+//! `sayso hook`: one event in, at most one JSON object out. Whatever goes wrong blocks.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use sayso_harness::claude_code;
+
+use super::decide::{MAX_REQUEST, decide_or_refuse};
+use super::install::claude_folder;
+use super::{ERROR, Harness};
+
+/// Shorter than the 30 seconds that `sayso install` gives the harness.
+pub const DEFAULT_SECONDS: u64 = 20;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  sayso hook claude-code < event.json")]
+pub struct Arguments {
+    harness: Harness,
+    /// Block if there is no answer in this time
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=600))]
+    timeout: u64,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    match arguments.harness {
+        Harness::ClaudeCode => claude_code(arguments.timeout),
+    }
+}
+
+pub fn claude_code(seconds: u64) -> Result<ExitCode> {
+    block_after(seconds)?;
+    let mut bytes = Vec::with_capacity(4096);
+    io::stdin().take(MAX_REQUEST + 1).read_to_end(&mut bytes).context("cannot read the hook event")?;
+    ensure!(bytes.len() as u64 <= MAX_REQUEST, "the hook event is over 32 MiB");
+    let project = env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| folder.starts_with('/'));
+    let Some(mut event) = claude_code::read_event(&bytes, project.as_deref())? else {
+        return Ok(ExitCode::SUCCESS);
+    };
+
+    let mut engine = super::engine()?;
+    engine.deadline = Duration::from_secs(seconds) / 2;
+    if let Some(project) = &project {
+        let home = &engine.folders.home;
+        event.request.workspace.extend(claude_code::added_folders(
+            home,
+            &claude_folder(home),
+            Path::new(project),
+        ));
+    }
+    // Claude Code runs commands in the user's shell if that is zsh, and otherwise in bash.
+    event.request.shell = env::var("CLAUDE_CODE_SHELL")
+        .or_else(|_| env::var("SHELL"))
+        .ok()
+        .filter(|shell| shell.ends_with("zsh"));
+    let verdict = decide_or_refuse(&engine, &event.request);
+    if let Some(answer) = claude_code::answer(&event, &verdict) {
+        io::stdout()
+            .write_all((answer + "\n").as_bytes())
+            .map_err(|error| anyhow::anyhow!("cannot write the answer: {error}"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A harness that times out may run the command, so Sayso gives up first.
+fn block_after(seconds: u64) -> Result<()> {
+    let watch = move || {
+        thread::sleep(Duration::from_secs(seconds));
+        crate::complain(&format!("no verdict within the deadline of {seconds} s, so the action is blocked"));
+        process::exit(ERROR.into());
+    };
+    thread::Builder::new()
+        .stack_size(64 << 10)
+        .spawn(watch)
+        .map(drop)
+        .context("cannot start the deadline's timer")
+}

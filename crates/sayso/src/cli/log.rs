@@ -1,0 +1,145 @@
+//! `sayso log`.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, Subcommand};
+use jiff::Timestamp;
+use sayso_core::path;
+use sayso_core::text::printable;
+use sayso_ledger::{Entry, Ledger};
+use serde_json::json;
+
+use super::output::Output;
+
+#[derive(Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "Example:\n  sayso log --decision deny --since 2h"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    verb: Option<Verb>,
+    /// Only verdicts with this answer
+    #[arg(long, value_parser = ["allow", "ask", "deny"])]
+    decision: Option<String>,
+    /// Only verdicts that this row decided
+    #[arg(long)]
+    row: Option<String>,
+    /// Only this agent session
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// Only the verdict with this id
+    #[arg(long)]
+    id: Option<String>,
+    /// Only actions that started in or under this folder
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Only entries whose command or summary holds this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    grep: Option<String>,
+    /// Only entries since a time (2026-01-31, 2026-01-31T09:00Z) or of an age (30m, 2h, 7d)
+    #[arg(long, value_name = "WHEN", value_parser = since)]
+    since: Option<Timestamp>,
+    /// Show the last N that match
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+    /// Show all that match
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Find any edited, removed or reordered entry: exit 1 if there is one
+    #[command(after_help = "Example:\n  sayso log verify")]
+    Verify,
+}
+
+fn since(text: &str) -> Result<Timestamp> {
+    let age = || {
+        text.parse::<jiff::Span>().ok().and_then(|age| {
+            Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).checked_sub(age.abs()).ok()
+        })
+    };
+    let time =
+        text.parse().or_else(|_| format!("{text}T00:00Z").parse()).ok().or_else(|| Some(age()?.timestamp()));
+    time.ok_or_else(|| {
+        anyhow!("write a date such as 2026-01-31, a time such as 2026-01-31T09:00Z, or an age such as 2h")
+    })
+}
+
+fn text<'a>(entry: &'a Entry, pointer: &str) -> &'a str {
+    entry.body.pointer(pointer).and_then(|value| value.as_str()).unwrap_or_default()
+}
+
+pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
+    let ledger = Ledger::new(&super::engine()?.folders.state);
+    if let Some(Verb::Verify) = arguments.verb {
+        return verify(&ledger, output);
+    }
+    let folder = arguments
+        .cwd
+        .as_deref()
+        .map(std::path::absolute)
+        .transpose()?
+        .map(|folder| sayso_engine::resolved(&folder));
+    let exact = [
+        (&arguments.decision, "/verdict/decision"),
+        (&arguments.row, "/verdict/row"),
+        (&arguments.id, "/verdict/id"),
+        (&arguments.session, "/request/session"),
+    ];
+    let is_wanted = |entry: &Entry| {
+        let holds = |wanted: &String| {
+            ["/request/command", "/verdict/audit", "/verdict/summary"]
+                .iter()
+                .any(|field| text(entry, field).contains(wanted))
+        };
+        exact.iter().all(|(wanted, field)| wanted.as_ref().is_none_or(|wanted| wanted == text(entry, field)))
+            && arguments.since.is_none_or(|since| entry.at >= since)
+            && folder.as_ref().is_none_or(|folder| path::is_within(text(entry, "/request/cwd"), folder))
+            && arguments.grep.as_ref().is_none_or(holds)
+    };
+    let mut entries = VecDeque::new();
+    for entry in ledger.entries()? {
+        match entry {
+            Ok(entry) if is_wanted(&entry) => entries.push_back(entry),
+            Ok(_) => {}
+            Err(error) => crate::complain(&format!("skipped {error}")),
+        }
+        if entries.len() > arguments.limit && !arguments.all {
+            entries.pop_front();
+        }
+    }
+    output.print(&entries, entries.iter().flat_map(lines))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn lines(entry: &Entry) -> Vec<String> {
+    if entry.kind != "verdict" {
+        return vec![format!("{:.0}  {}  {}", entry.at, entry.kind, entry.body)];
+    }
+    let action = match text(entry, "/request/command") {
+        "" => text(entry, "/verdict/audit").splitn(3, ' ').last().unwrap_or_default(),
+        command => command,
+    };
+    let decision = text(entry, "/verdict/decision");
+    let first =
+        format!("{:.0}  {}  {decision:5}  {}", entry.at, text(entry, "/verdict/id"), printable(action, 160));
+    let reason = (decision != "allow")
+        .then(|| format!("    [{}] {}", text(entry, "/verdict/row"), text(entry, "/verdict/summary")));
+    [first].into_iter().chain(reason).collect()
+}
+
+fn verify(ledger: &Ledger, output: Output) -> Result<ExitCode> {
+    let found = ledger.verify()?;
+    let is_whole = found.faults.is_empty();
+    let whole =
+        is_whole.then(|| format!("ok: the chain and every signature hold (entries: {})", found.entries));
+    let result = json!({ "ok": is_whole, "entries": found.entries, "public_key": found.public_key, "faults": found.faults });
+    output.print(&result, found.faults.iter().map(ToString::to_string).chain(whole))?;
+    Ok(super::passed(is_whole))
+}

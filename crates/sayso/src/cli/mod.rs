@@ -1,0 +1,108 @@
+//! The verbs and their flags.
+
+mod catalog;
+mod decide;
+mod doctor;
+mod hook;
+mod install;
+mod log;
+mod output;
+mod policy;
+mod project;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand, ValueEnum};
+use sayso_engine::{Engine, Folders};
+
+use self::output::Output;
+
+/// A deny, or a check that found a fault.
+const FAULT: u8 = 1;
+pub const ERROR: u8 = 2;
+const ASK: u8 = 3;
+
+/// Decides what a coding agent may do, from what the action would really do.
+#[derive(Parser)]
+#[command(name = "sayso", version, after_help = "Example:\n  sayso decide -- 'git reset --hard'")]
+struct Arguments {
+    #[command(subcommand)]
+    verb: Verb,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Decide a command: exit 0 allow, 1 deny, 3 ask, 2 error
+    Decide(decide::Arguments),
+    /// Answer one hook event from a harness
+    Hook(hook::Arguments),
+    /// Add Sayso's hook to a harness's settings
+    #[command(after_help = "Example:\n  sayso install claude-code")]
+    Install(install::Arguments),
+    /// Take Sayso's hook out of a harness's settings
+    #[command(after_help = "Example:\n  sayso uninstall claude-code")]
+    Uninstall(install::Arguments),
+    /// Write, check and show policies
+    #[command(subcommand, after_help = "Example:\n  sayso policy init && sayso policy check")]
+    Policy(policy::Verb),
+    /// Let the project's policy widen what is allowed, until it changes
+    Trust(project::TrustArguments),
+    /// Show or change the folders that agents may work in
+    #[command(after_help = "Example:\n  sayso workspace add ../shared-library")]
+    Workspace {
+        #[command(subcommand)]
+        verb: Option<project::WorkspaceVerb>,
+    },
+    /// Read or verify the ledger
+    Log(log::Arguments),
+    /// Show and check what Sayso knows about programs
+    #[command(subcommand, after_help = "Example:\n  sayso catalog show sort")]
+    Catalog(catalog::Verb),
+    /// Check the installation: exit 1 if something needs mending
+    #[command(after_help = "Example:\n  sayso doctor --json")]
+    Doctor,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Harness {
+    ClaudeCode,
+}
+
+pub fn run() -> Result<ExitCode> {
+    // This runs before every tool call, and building the flag parser would be a tenth of its time.
+    if env::args_os().skip(1).eq(["hook", "claude-code"]) {
+        return hook::claude_code(hook::DEFAULT_SECONDS);
+    }
+    let Arguments { verb, json } = Arguments::parse();
+    let output = Output { json };
+    match verb {
+        Verb::Decide(arguments) => decide::run(arguments, output),
+        Verb::Hook(arguments) => hook::run(&arguments),
+        Verb::Install(arguments) => install::install(&arguments, output),
+        Verb::Uninstall(arguments) => install::uninstall(&arguments, output),
+        Verb::Policy(verb) => policy::run(verb, output),
+        Verb::Trust(arguments) => project::trust(&arguments, output),
+        Verb::Workspace { verb } => project::workspace(verb, output),
+        Verb::Log(arguments) => log::run(&arguments, output),
+        Verb::Catalog(verb) => catalog::run(verb, output),
+        Verb::Doctor => doctor::run(output),
+    }
+}
+
+fn engine() -> Result<Engine> {
+    Ok(Engine::new(Folders::from_environment()?))
+}
+
+fn working_folder() -> Result<String> {
+    let folder = env::current_dir().context("cannot tell the working folder")?;
+    folder.into_os_string().into_string().ok().context("the working folder's name is not UTF-8")
+}
+
+fn passed(held: bool) -> ExitCode {
+    if held { ExitCode::SUCCESS } else { ExitCode::from(FAULT) }
+}

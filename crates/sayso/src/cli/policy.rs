@@ -1,0 +1,214 @@
+//! `sayso policy`.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+use sayso_core::policy::{Origin, PROFILES, Policy, Row, Sheet};
+use sayso_core::text::count;
+use sayso_core::{Decision, Request};
+use sayso_engine::{Engine, PROJECT_POLICY, Workspace, read_policy};
+use serde_json::{Value, json};
+
+use super::output::Output;
+
+const TEMPLATE: &str = include_str!("policy-template.toml");
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Write a starter policy for this project, or for yourself
+    #[command(after_help = "Example:\n  sayso policy init --user --profile strict")]
+    Init {
+        /// Write it here instead
+        #[arg(conflicts_with = "user")]
+        file: Option<PathBuf>,
+        /// Write your own policy, which holds in every project
+        #[arg(long)]
+        user: bool,
+        /// The built-in profile to extend
+        #[arg(long, value_parser = PROFILES)]
+        profile: Option<String>,
+    },
+    /// Validate a policy and run its rows' examples: exit 1 if one fails, 2 if it is invalid
+    #[command(after_help = "Example:\n  sayso policy check .sayso/policy.toml")]
+    Check(Which),
+    /// Print every row in force, layer by layer
+    #[command(after_help = "Example:\n  sayso policy show --json")]
+    Show(Which),
+    /// Print a policy's hash: exit 2 if it is invalid
+    #[command(after_help = "Example:\n  sayso policy hash policy.json")]
+    Hash(Which),
+}
+
+#[derive(clap::Args)]
+pub struct Which {
+    /// A TOML or PBP policy [default: those in force here]
+    file: Option<PathBuf>,
+    /// The same, spelled as for `decide`
+    #[arg(long, value_name = "FILE", conflicts_with = "file")]
+    policy: Option<PathBuf>,
+}
+
+pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
+    let open = |which: Which| -> Result<(Engine, Workspace)> {
+        let mut engine = super::engine()?;
+        engine.policy_file = which.file.or(which.policy);
+        let workspace = engine.workspace(&super::working_folder()?, &[])?;
+        Ok((engine, workspace))
+    };
+    match verb {
+        Verb::Init { file, user, profile } => init(file, user, profile.as_deref(), output)?,
+        Verb::Check(which) => {
+            return open(which).and_then(|(engine, workspace)| check(&engine, workspace, output));
+        }
+        Verb::Show(which) => {
+            open(which).and_then(|(engine, workspace)| show(&engine.policy(&workspace)?, output))?
+        }
+        Verb::Hash(which) => {
+            let hash = match which.file.as_ref().or(which.policy.as_ref()) {
+                Some(file) => read_policy(file)?.hash,
+                None => open(which).and_then(|(engine, workspace)| Ok(engine.policy(&workspace)?.hash))?,
+            };
+            output.print(&json!({ "hash": hash }), [hash.clone()])?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn init(file: Option<PathBuf>, user: bool, profile: Option<&str>, output: Output) -> Result<()> {
+    let engine = super::engine()?;
+    let (file, next) = match file {
+        Some(file) => (file, "Use it with `--policy`."),
+        None if user => (engine.folders.user_policy(), "It holds in every project."),
+        None => {
+            let top = engine.workspace(&super::working_folder()?, &[])?.top;
+            (
+                Path::new(&top).join(PROJECT_POLICY),
+                "Its ask and deny rows hold at once; the rest after `sayso trust`.",
+            )
+        }
+    };
+    ensure!(
+        file.symlink_metadata().is_err(),
+        "{} already exists; edit it, or remove it first",
+        file.display()
+    );
+    let text = profile.map_or(TEMPLATE.to_owned(), |profile| {
+        TEMPLATE.replace("# extends = \"coding-agent\"", &format!("extends = \"{profile}\""))
+    });
+    let written = file
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| File::create_new(&file)?.write_all(text.as_bytes()));
+    written.with_context(|| format!("cannot write {}", file.display()))?;
+    output.print(&json!({ "file": file }), [format!("Wrote {}. {next}", file.display())])
+}
+
+fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Result<ExitCode> {
+    // A project's examples are checked as they would hold once it is trusted.
+    let untrusted = engine
+        .policy(&workspace)?
+        .ceilings
+        .into_iter()
+        .find(|sheet| sheet.origin != Origin::Profile && engine.policy_file.is_none());
+    workspace.project.trusted.extend(untrusted.iter().map(|sheet| sheet.hash.clone()));
+    let policy = engine.policy(&workspace)?;
+    let files: Vec<&Sheet> = policy.own.iter().filter(|sheet| sheet.origin != Origin::Profile).collect();
+    let (mut failures, mut examples) = (Vec::new(), 0);
+    for (sheet, row) in files.iter().flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row))) {
+        for example in &row.examples {
+            examples += 1;
+            let verdict = engine.judge(&Request::bash(example, &workspace.top), &workspace, &policy, None)?;
+            let is_involved = row.decision == Decision::Allow
+                || verdict.facts.effects.iter().any(|fact| fact.row == row.id);
+            if verdict.decision != row.decision || !is_involved {
+                let (file, line, wanted) = (&sheet.name, row.line.unwrap_or(1), row.decision.as_str());
+                let found =
+                    format!("{} by `{}` ({})", verdict.decision.as_str(), verdict.row, verdict.summary);
+                failures.push(format!("{file}:{line}: `{example}` should be {wanted} by this row, but is {found}; mend the row or the example"));
+            }
+        }
+    }
+    let names: Vec<&str> = files.iter().map(|sheet| sheet.name.as_str()).collect();
+    let mut lines = failures.clone();
+    if failures.is_empty() {
+        let subject = if names.is_empty() {
+            "no policy file, so the coding-agent profile holds".to_owned()
+        } else {
+            names.join(", ")
+        };
+        lines.push(format!("ok: {subject}; {} passed", count(examples, "example")));
+    }
+    lines.extend(untrusted.iter().map(|sheet| {
+        format!("{} is not trusted, so it can only narrow. `sayso trust` lets it widen.", sheet.name)
+    }));
+    output.print(
+        &json!({ "ok": failures.is_empty(), "files": names, "examples": examples, "failures": failures }),
+        lines,
+    )?;
+    Ok(super::passed(failures.is_empty()))
+}
+
+fn show(policy: &Policy, output: Output) -> Result<()> {
+    let layers = policy
+        .own
+        .iter()
+        .map(|sheet| ("own", sheet))
+        .chain(policy.ceilings.iter().map(|sheet| ("ceiling", sheet)));
+    let (mut lines, mut sheets) = (vec![format!("policy {}", policy.hash)], Vec::new());
+    for (layer, sheet) in layers {
+        let limit = if layer == "own" { "" } else { ", which can only narrow" };
+        lines.extend([String::new(), format!("{} ({layer}{limit})", sheet.name)]);
+        lines.extend(sheet.rows.iter().flat_map(row_lines));
+        let rows = Value::from_iter(sheet.rows.iter().map(row_json));
+        sheets.push(json!({ "layer": layer, "name": sheet.name, "hash": sheet.hash, "rows": rows }));
+    }
+    let lists = serde_json::to_value(&policy.lists)?;
+    lines.push(String::new());
+    for (name, list) in lists.as_object().into_iter().flatten() {
+        lines.push(format!(
+            "{name}: {}",
+            list.as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+        ));
+    }
+    output.print(&json!({ "hash": policy.hash, "layers": sheets, "lists": lists }), lines)
+}
+
+/// The row with the keys that a policy file gives it.
+fn row_json(row: &Row) -> Value {
+    let mut fields = serde_json::Map::from_iter([
+        ("id".to_owned(), json!(row.id)),
+        ("decision".to_owned(), json!(row.decision)),
+    ]);
+    for group in row.patterns.chunk_by(|a, b| a.0 == b.0) {
+        fields.extend(group.first().map(|(op, _)| {
+            (op.as_str().to_owned(), Value::from_iter(group.iter().map(|(_, pattern)| pattern.as_str())))
+        }));
+    }
+    let mut conditions = json!(row.conditions).as_object().cloned().unwrap_or_default();
+    conditions.retain(|_, value| !value.is_null());
+    let optional = [
+        ("except", (!row.except.is_empty()).then(|| json!(row.except))),
+        ("where", (!conditions.is_empty()).then(|| json!(conditions))),
+        ("guard", row.guard.then_some(json!(true))),
+        ("because", row.because.as_ref().map(|because| json!(because))),
+    ];
+    fields.extend(optional.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+    Value::Object(fields)
+}
+
+pub fn row_lines(row: &Row) -> Vec<String> {
+    let mut lines = vec![format!("  {} [{}]", row.decision.as_str(), row.id)];
+    for (key, value) in row_json(row).as_object().into_iter().flatten().skip(2) {
+        let text = match value {
+            Value::Array(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("  "),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        lines.push(format!("      {key}: {text}"));
+    }
+    lines
+}

@@ -1,0 +1,133 @@
+//! Reads.
+
+use sayso_core::machine::Kind;
+use sayso_core::{Effect, Op, path, wildcard};
+
+use super::locate::Located;
+use crate::hole::{self, ANY, Described, PathSet};
+use crate::shell::Shell;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Look {
+    /// Names and sizes.
+    Names,
+    Content,
+    /// A file's content, or a search through a folder.
+    Search,
+    /// The content of every file, as for a copy.
+    Tree,
+}
+
+impl Shell<'_> {
+    pub fn read(&mut self, text: &str, look: Look) {
+        if text == "-" || (text == "/" && look == Look::Names) {
+            return;
+        }
+        if let Some(Described::Paths(set)) = self.holes.whole(text.trim_start_matches("./")).as_deref()
+            && set.cwd == self.cwd()
+        {
+            return self.read_set(set, look);
+        }
+        for located in self.targets(text, Op::Read, true) {
+            let folder = self.may_be_folder(&located.path)
+                || text.ends_with('/')
+                || text.ends_with("/.")
+                || text == ".";
+            let recursive = folder && matches!(look, Look::Search | Look::Tree);
+            self.record(Effect {
+                folder,
+                recursive,
+                names_only: look == Look::Names,
+                ..located.effect(Op::Read)
+            });
+            if look == Look::Tree && folder && self.scene.places.is_agents(&located.path) {
+                for (file, _) in self.walk(&located.path).into_iter().filter(|(_, kind)| *kind == Kind::File)
+                {
+                    self.record(Located::exactly(&file).effect(Op::Read));
+                }
+            }
+        }
+    }
+
+    /// Reads files that another program lists. They lie under known folders, which is all that most reads need.
+    fn read_set(&mut self, set: &PathSet, look: Look) {
+        let whole_look = if look == Look::Names { Look::Names } else { Look::Search };
+        set.under.iter().for_each(|folder| self.read(folder, whole_look));
+        let Some(finder) = set.finder.as_ref().filter(|_| look != Look::Names) else { return };
+        if look != Look::Search || finder.names().any(|name| self.singles_out_secrets(name)) {
+            for found in self.find_nearest(finder, &set.under) {
+                self.read(&found, Look::Content);
+            }
+        }
+    }
+
+    /// Reads the secrets that a search of `folder` would pick with `glob`.
+    pub fn read_picked(&mut self, folder: &str, glob: &str) {
+        if hole::has_holes(glob) {
+            return self.unresolved(glob, Op::Read);
+        }
+        let last = path::name(glob);
+        let choices = last
+            .split_once('{')
+            .and_then(|(before, rest)| rest.split_once('}').map(|(list, after)| (before, list, after)));
+        let names = choices.map_or(vec![last.to_owned()], |(before, list, after)| {
+            list.split(',').map(|choice| format!("{before}{choice}{after}")).collect()
+        });
+        let names: Vec<String> = names
+            .into_iter()
+            .filter(|name| !glob.starts_with('!') && self.singles_out_secrets(name))
+            .collect();
+        if names.is_empty() || hole::has_holes(folder) {
+            return;
+        }
+        for start in self.locate(folder, true) {
+            for (file, kind) in self.glance(&start) {
+                if kind != Kind::Folder
+                    && names.iter().any(|name| wildcard::matches_any_case(name, path::name(&file)))
+                {
+                    self.read(&file, Look::Content);
+                }
+            }
+        }
+    }
+
+    fn singles_out_secrets(&self, glob: &str) -> bool {
+        let meets = |secret: &&str| {
+            wildcard::matches_any_case(glob, &secret.replace('*', "local"))
+                || wildcard::matches_any_case(secret, glob)
+        };
+        wildcard::literal_count(glob) > 0 && self.scene.secret_names.iter().any(meets)
+    }
+
+    /// Reads what the links beneath `folder` lead to.
+    pub fn read_through_links(&mut self, folder: &str) {
+        for located in self.targets(folder, Op::Read, true) {
+            if self.scene.places.is_agents(&located.path) {
+                for (link, _) in self.walk(&located.path).into_iter().filter(|(_, kind)| *kind == Kind::Link)
+                {
+                    self.read(&link, Look::Search);
+                }
+            }
+        }
+    }
+
+    /// A hole for the content of the file that `text` names.
+    pub fn content_of(&mut self, text: &str) -> String {
+        match (text, self.holes.whole(text).as_deref()) {
+            (_, Some(Described::Pipe(printed))) => printed.clone(),
+            ("-" | "/dev/stdin", _) => self.input.clone().unwrap_or_else(|| ANY.into()),
+            ("/dev/null", _) => String::new(),
+            _ if hole::has_holes(text) => ANY.into(),
+            _ if text.starts_with('/') => self.holes.add(Described::Content(text.to_owned())).into(),
+            _ => self.holes.add(Described::Content(path::join(&self.cwd(), text))).into(),
+        }
+    }
+
+    /// The text of a file that the command has not touched.
+    pub fn untouched_text(&mut self, file: &str) -> Option<String> {
+        match self.locate(file, true).as_slice() {
+            [path] if !hole::has_holes(path) && !self.overlay.holds(path) => self.scene.machine.text(path),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Writes.
+
+use sayso_core::machine::Node;
+use sayso_core::{Effect, Loss, Op, Undo, path, wildcard};
+
+use super::locate::Located;
+use crate::hole::TOKEN;
+use crate::shell::Shell;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Put {
+    /// What the file held is gone.
+    Replace,
+    /// It is added to or changed in part.
+    Append,
+    Folder,
+}
+
+impl Shell<'_> {
+    pub fn write(&mut self, text: &str, put: Put) {
+        for located in self.targets(text, Op::Write, true) {
+            self.write_at(&located, put);
+        }
+    }
+
+    pub(super) fn write_at(&mut self, located: &Located, put: Put) {
+        let path = located.path.as_str();
+        let real = self.real(path);
+        let folder = put == Put::Folder || self.may_be_folder(path);
+        let loss =
+            (put == Put::Replace && !(self.scene.is_refused)(path)).then(|| self.overwritten(path)).flatten();
+        let undo = if real.is_some() && put == Put::Append { Undo::WithEffort } else { Undo::Yes };
+        self.record(Effect { undo, folder, ..located.effect(Op::Write) }.losing(loss));
+        if real.is_none() && !self.overlay.holds(path) {
+            self.reading.created.push(wildcard::escape(path).replace(TOKEN, "*"));
+        }
+        if real != Some(Node::Folder) {
+            self.overlay.update(path, |made| if folder { made.folder = true } else { made.file = true });
+        }
+    }
+
+    /// What replacing the file at `path` would lose.
+    fn overwritten(&mut self, path: &str) -> Option<Loss> {
+        let here = matches!(self.real(path), Some(Node::File { .. })).then(|| path.to_owned());
+        let moved = path::ancestors(path)
+            .filter_map(|at| self.overlay.get(at))
+            .flat_map(|made| made.origins.iter().cloned());
+        here.into_iter().chain(moved).find_map(|file| self.scene.machine.loss(&file, &file))
+    }
+
+    /// A folder that receives files whose names are not known.
+    pub fn unpack(&mut self, text: &str, program: &str) {
+        for located in self.targets(text, Op::Write, true) {
+            let is_bare = self.real(&located.path).is_none() || self.children(&located.path).is_empty();
+            let is_scratch = self.scene.places.is_temporary(&located.path)
+                || self.scene.machine.is_regenerable(&located.path);
+            if !(is_bare || is_scratch) || !self.overlay.moved_around(&located.path).is_empty() {
+                let place = self.scene.places.show(&located.path);
+                self.opaque_inline(&format!(
+                    "{program} unpacks unknown names into {place}, which may overwrite files"
+                ));
+            }
+            self.write_at(&located, Put::Folder);
+        }
+    }
+
+    /// Marks a file as having come from the network, so that running it is refused.
+    pub fn note_downloaded(&mut self, text: &str) {
+        if !crate::hole::has_holes(text) && !text.starts_with("/dev/") {
+            for path in self.locate(text, true) {
+                self.overlay.update(&path, |made| made.downloaded = true);
+            }
+        }
+    }
+}

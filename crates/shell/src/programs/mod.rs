@@ -1,0 +1,112 @@
+//! Programs other than builtins: which one a name means, and what its catalog entry says it does.
+
+mod arguments;
+mod call;
+mod network;
+mod package_script;
+mod resolve;
+mod roles;
+mod runner;
+mod wrapped;
+
+use sayso_catalog::{Entry, Prints, Reader, Role};
+use sayso_core::{Effect, Op};
+
+pub use call::Call;
+
+use crate::flow::Failure;
+use crate::hole::{self, Described, PLAIN, PathSet, TOKEN};
+use crate::shell::Shell;
+use crate::state::State;
+
+impl Shell<'_> {
+    /// Follows a program that the catalog knows. Like any process, it cannot change the shell but only files.
+    pub fn run_entry(&mut self, entry: &Entry, location: &str, arguments: &[String]) -> Failure {
+        let (before, was_in_tools) = (self.state.clone(), self.in_project_tools);
+        let arguments = crate::readers::prepared(entry, arguments, self.scene.bsd);
+        let call = Call::parse(entry, &arguments, &self.holes);
+        self.record(Effect { other_path: Some(location.to_owned()), ..Effect::new(Op::Run, &call.words) });
+        let mut is_assumed_to_succeed = false;
+        if call.only_asks_for_help() {
+            self.print_unknown();
+        } else {
+            for unknown in &call.unknown {
+                match &unknown.flag {
+                    Some(flag) => self.opaque(&format!("{} {flag}", call.words), &unknown.why),
+                    None => self.opaque_inline(&unknown.why),
+                }
+            }
+            let printed_before = self.output.len();
+            self.apply_roles(&call);
+            match entry.reader {
+                Some(reader) => self.run_reader(reader, &call),
+                None if self.output.len() == printed_before => self.print_as_promised(&call),
+                None => {}
+            }
+            is_assumed_to_succeed =
+                matches!(entry.reader, Some(Reader::Mkdir | Reader::Mktemp | Reader::Move | Reader::Remove));
+        }
+        self.in_project_tools = was_in_tools;
+        let certain = std::mem::take(&mut self.state.certain);
+        self.state = State { certain, ..before.clone() };
+        (!is_assumed_to_succeed).then_some(before)
+    }
+
+    /// Prints what the entry lets a later command assume.
+    pub fn print_as_promised(&mut self, call: &Call<'_>) {
+        let paths: Vec<String> = call
+            .operands_with_roles()
+            .filter(|(role, _)| matches!(role, Role::Search | Role::Read | Role::List))
+            .map(|(_, path)| path.to_owned())
+            .collect();
+        match call.prints().filter(|_| call.unknown.is_empty()) {
+            Some(Prints::Token) => {
+                let could_escape = |word: &str| {
+                    word.contains(['/', ' ', '\t', '\n'])
+                        || word.contains("..")
+                        || word.starts_with('.')
+                        || hole::has_holes(word)
+                };
+                let could_be_code = |word: &str| {
+                    word.contains(['$', '`', '[']) || word.contains(|char| self.holes.is_wild(char))
+                };
+                let words = call.flags.iter().flat_map(|given| &given.values).map(String::as_str);
+                let shown: Vec<&str> = words.chain(call.operands.iter().map(String::as_str)).collect();
+                let is_format = call
+                    .flags
+                    .iter()
+                    .flat_map(|given| &given.values)
+                    .any(|value| value.contains('%') || value.starts_with('-') || could_be_code(value));
+                match (is_format, shown.iter().any(|word| could_escape(word))) {
+                    (true, _) => self.print_unknown(),
+                    (false, true) => self.print(&format!("{PLAIN}\n")),
+                    (false, false) => self.print(&format!("{TOKEN}\n")),
+                }
+            }
+            Some(Prints::Lines) if paths.is_empty() => match self.input.clone() {
+                Some(input) if self.is_any_of_its_lines(&input) => self.print(&input),
+                _ => self.print_unknown(),
+            },
+            Some(Prints::Paths) if !paths.is_empty() => self.print_paths(paths),
+            _ => self.print_unknown(),
+        }
+    }
+
+    /// Whether `text` stands for each of its lines just as well, so that a filter leaves it true.
+    fn is_any_of_its_lines(&self, text: &str) -> bool {
+        matches!(self.holes.whole(text).as_deref(), Some(Described::Paths(_)))
+            || text.trim_end().chars().all(|char| matches!(char, TOKEN | PLAIN))
+    }
+
+    /// Prints paths that lie under `under`, without knowing which.
+    pub fn print_paths(&mut self, under: Vec<String>) {
+        let hole = self.holes.add(Described::Paths(PathSet {
+            cwd: self.cwd(),
+            under,
+            finder: None,
+            splits: true,
+            is_several: true,
+        }));
+        self.print(&format!("{hole}\n"));
+    }
+}

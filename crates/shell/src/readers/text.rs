@@ -1,0 +1,169 @@
+//! `sed`, `awk`, `jq` and patches: small languages that can name files and commands.
+
+use sayso_core::{Effect, Op};
+use sayso_syntax::{Access, Unclear, awk, patch, sed};
+
+use crate::disk::{Look, Put, Transfer};
+use crate::hole::{self, Described, TOKEN};
+use crate::programs::Call;
+use crate::shell::Shell;
+
+/// BSD's `sed -i` takes its suffix as the next argument, where GNU's takes it attached.
+pub fn with_attached_suffix(arguments: &[String]) -> Vec<String> {
+    let mut words = arguments.iter();
+    let is_in_place = |word: &str| {
+        word.strip_prefix('-')
+            .and_then(|flags| flags.strip_suffix('i'))
+            .is_some_and(|flags| flags.chars().all(|flag| "Enr".contains(flag)))
+    };
+    std::iter::from_fn(|| {
+        let word = words.next()?;
+        let is_suffix = words.as_slice().first().is_some_and(|next| next.is_empty() || next.starts_with('.'));
+        Some(if is_in_place(word) && is_suffix { format!("{word}{}", words.next()?) } else { word.clone() })
+    })
+    .collect()
+}
+
+impl Shell<'_> {
+    pub(super) fn sed(&mut self, call: &Call<'_>) {
+        let (script, files) = self.program_of(call, "-e --expression", "-f --file");
+        self.follow_program("sed", &script, sed::read);
+        let suffix = call.value("-i --in-place").unwrap_or_default();
+        if suffix.contains(['/', '*']) {
+            self.opaque_inline("gives sed a backup name that is not followed");
+        }
+        // Printing nothing, or deleting every line, leaves no part of the file.
+        let empties = call.has("-n --quiet --silent")
+            || matches!(script.trim(), "d" | "1,$d" | "/^/d" | "/.*/d" | "s/.*//" | "Q");
+        for file in files {
+            self.read(file, Look::Content);
+            if call.has("-i --in-place") {
+                if !suffix.is_empty() {
+                    self.transfer(
+                        std::slice::from_ref(file),
+                        &format!("{file}{suffix}"),
+                        Transfer::default(),
+                    );
+                }
+                self.write(file, if empties && suffix.is_empty() { Put::Replace } else { Put::Append });
+            }
+        }
+    }
+
+    pub(super) fn awk(&mut self, call: &Call<'_>) {
+        let (program, files) = self.program_of(call, "-e --source", "-f --file");
+        self.follow_program("awk", &program, awk::read);
+        let is_assignment =
+            |word: &&String| word.split_once('=').is_some_and(|(name, _)| crate::expand::is_name(name));
+        files.iter().filter(|word| !is_assignment(word)).for_each(|file| self.read(file, Look::Content));
+    }
+
+    pub(super) fn jq(&mut self, call: &Call<'_>) {
+        let Some(filter) = call.operands.first().filter(|_| !call.has("-f --from-file")) else { return };
+        let is_word = |char: char| char.is_alphanumeric() || matches!(char, '_' | '.' | '$');
+        for word in filter.split(|char| !is_word(char)) {
+            let (head, field) = word.split_once('.').unwrap_or((word, ""));
+            if matches!(head, "env" | "$ENV") {
+                self.record(Effect::new(Op::Env, if crate::expand::is_name(field) { field } else { "*" }));
+            }
+        }
+        if filter.trim_start().starts_with("import ")
+            || filter.trim_start().starts_with("include ")
+            || filter.contains(|char| self.holes.is_wild(char))
+        {
+            self.opaque_inline("gives jq a filter that is not all in the command");
+        }
+    }
+
+    /// The program's text, from flags, files or the first operand; and the operands that are left.
+    fn program_of<'c>(
+        &mut self,
+        call: &'c Call<'_>,
+        inline: &'c str,
+        from_file: &'c str,
+    ) -> (String, &'c [String]) {
+        if !call.has(inline) && !call.has(from_file) {
+            return call
+                .operands
+                .split_first()
+                .map_or((String::new(), &[]), |(program, files)| (program.clone(), files));
+        }
+        let mut parts: Vec<String> = call.values(inline).map(str::to_owned).collect();
+        parts.extend(
+            call.values(from_file).map(|file| self.untouched_text(file).unwrap_or_else(|| hole::ANY.into())),
+        );
+        (parts.join("\n"), &call.operands)
+    }
+
+    fn follow_program(&mut self, name: &str, program: &str, read: fn(&str) -> Result<Vec<Access>, Unclear>) {
+        let as_numbers = program.replace([TOKEN, hole::PLAIN], "1");
+        if hole::has_holes(&as_numbers) {
+            return self.opaque_inline(&format!("gives {name} a program that is partly computed"));
+        }
+        self.spend(program.len() / 16);
+        match read(&as_numbers) {
+            Err(unclear) => {
+                self.opaque_inline(&format!("gives {name} a program that is not followed: {unclear}"))
+            }
+            Ok(accesses) if !accesses.is_empty() && as_numbers != program => {
+                self.opaque_inline(&format!("gives {name} a program that is partly computed"))
+            }
+            Ok(accesses) => {
+                for access in accesses {
+                    match access {
+                        Access::Read(file) => self.read(&file, Look::Content),
+                        Access::Write(file) => self.write(&file, Put::Replace),
+                        Access::Append(file) => self.write(&file, Put::Append),
+                        Access::Variable(name) => self.record(Effect::new(Op::Env, name)),
+                        Access::Shell(text) => {
+                            self.input = Some(hole::ANY.into());
+                            self.nested(|shell| shell.child_shell(|shell| shell.run_text(&text)));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn patch(&mut self, call: &Call<'_>) {
+        let source = call.value("-i --input").or(call.operands.get(1).map(String::as_str)).unwrap_or("-");
+        self.read(source, Look::Content);
+        match call.operands.first() {
+            _ if call.has("--dry-run") => {}
+            Some(file) => self.edit(file),
+            None => {
+                let strip = call.value("-p --strip").and_then(|count| count.parse().ok());
+                self.apply_patch(source, strip, call.has("-R --reverse"));
+            }
+        }
+    }
+
+    /// Edits the files that a patch names. With no `strip`, only their last names count.
+    pub fn apply_patch(&mut self, source: &str, strip: Option<usize>, reverses: bool) {
+        let content = self.content_of(source);
+        let text = match self.holes.whole(&content).as_deref() {
+            Some(Described::Content(file)) => self.untouched_text(file),
+            _ => Some(content).filter(|text| !text.contains(|char| self.holes.is_wild(char))),
+        };
+        let Some(changes) = text.and_then(|text| patch::read(&text).ok()) else {
+            return self.opaque_inline("applies a patch that cannot be read beforehand");
+        };
+        let stripped = |name: &str| {
+            name.splitn(strip.map_or(usize::MAX, |count| count.saturating_add(1)), '/')
+                .last()
+                .unwrap_or(name)
+                .to_owned()
+        };
+        for change in changes {
+            let (old, new) = (change.old.as_deref().map(stripped), change.new.as_deref().map(stripped));
+            match (old, new) {
+                // Taking a patch back out discards the edits that it describes.
+                (old, new) if reverses => {
+                    old.iter().chain(&new).for_each(|file| self.write(file, Put::Replace))
+                }
+                (Some(old), None) => self.delete(&old, false),
+                (old, new) => old.iter().chain(&new).for_each(|file| self.edit(file)),
+            }
+        }
+    }
+}

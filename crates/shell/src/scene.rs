@@ -1,0 +1,51 @@
+//! What a reading starts from, and what it finds.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use sayso_catalog::Entry;
+use sayso_core::machine::Machine;
+use sayso_core::policy::Lists;
+use sayso_core::{Effect, Places};
+
+/// Where a command would run.
+pub struct Scene<'a> {
+    pub machine: &'a dyn Machine,
+    pub places: &'a Places,
+    pub lists: &'a Lists,
+    pub catalog: &'a Catalog<'a>,
+    pub cwd: &'a str,
+    pub zsh: bool,
+    pub bsd: bool,
+    /// Patterns for the names of files that may not be read freely.
+    pub secret_names: &'a [&'a str],
+    /// Whether the policy denies a change to this path outright, which spares a look at what it holds.
+    pub is_refused: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub effects: Vec<Effect>,
+    /// Patterns for the paths that the command would create.
+    pub created: Vec<String>,
+    /// Paths that only copies would be moved to, in places that are otherwise disposable.
+    pub sheltered: Vec<String>,
+}
+
+/// The built-in entries, under a user's own.
+pub struct Catalog<'a> {
+    users: &'a dyn Fn(&str) -> Option<Entry>,
+    decoded: RefCell<HashMap<String, Option<Rc<Entry>>>>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(users: &'a dyn Fn(&str) -> Option<Entry>) -> Self {
+        Self { users, decoded: RefCell::default() }
+    }
+
+    pub(crate) fn entry(&self, name: &str) -> Option<Rc<Entry>> {
+        let decode = || (self.users)(name).or_else(|| sayso_catalog::built_in(name)).map(Rc::new);
+        self.decoded.borrow_mut().entry(name.to_owned()).or_insert_with(decode).clone()
+    }
+}
