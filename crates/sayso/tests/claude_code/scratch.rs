@@ -1,0 +1,85 @@
+//! A home folder with a git project in it, and programs that see no other.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Scratch {
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub temporary: PathBuf,
+    _root: TempDir,
+}
+
+impl Scratch {
+    /// The project has one commit, of `notes.txt`.
+    pub fn new() -> Self {
+        // Away from this repository, whose own settings the client would find in a parent folder.
+        let root = TempDir::new().unwrap();
+        let top = root.path().canonicalize().unwrap();
+        let scratch = Self {
+            home: top.join("home"),
+            project: top.join("home/project"),
+            temporary: top.join("tmp"),
+            _root: root,
+        };
+        fs::create_dir(&scratch.temporary).unwrap();
+        scratch.write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        scratch.write("project/notes.txt", "committed\n");
+        for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
+            succeed(scratch.command("git").args(arguments));
+        }
+        scratch
+    }
+
+    /// `file` is relative to the home folder.
+    pub fn write(&self, file: &str, content: &str) {
+        let file = self.home.join(file);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    /// `file` is relative to the home folder.
+    pub fn read(&self, file: &str) -> Option<String> {
+        fs::read_to_string(self.home.join(file)).ok()
+    }
+
+    /// Starts in the project. It inherits only `PATH`, so none of the person's keys or settings reach it.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.project).stdin(Stdio::null()).env_clear();
+        command.env("PATH", env::var_os("PATH").unwrap());
+        command.env("HOME", &self.home).env("TMPDIR", &self.temporary);
+        command.envs([("SHELL", "/bin/bash"), ("TERM", "dumb"), ("LANG", "C.UTF-8")]);
+        command
+    }
+
+    pub fn sayso(&self, arguments: &[&str]) -> String {
+        succeed(self.command(env!("CARGO_BIN_EXE_sayso")).args(arguments))
+    }
+
+    /// The ledger verifies, and holds just these decisions and rows, oldest first.
+    #[track_caller]
+    pub fn assert_ledger(&self, expected: &[(&str, &str)]) {
+        let entries: Vec<Value> = serde_json::from_str(&self.sayso(&["log", "--all", "--json"])).unwrap();
+        let found: Vec<(&str, &str)> = entries
+            .iter()
+            .map(|entry| &entry["body"]["verdict"])
+            .filter_map(|verdict| verdict["decision"].as_str().zip(verdict["row"].as_str()))
+            .collect();
+        assert_eq!(found, expected, "{entries:#?}");
+        self.sayso(&["log", "verify"]);
+    }
+}
+
+/// Runs a command that must exit with 0, and gives its standard output.
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?} ended with {}:\n{printed}{complaint}", output.status);
+    printed
+}
