@@ -8,6 +8,7 @@ pub struct Entry {
     pub style: Style,
     pub in_project: bool,
     pub reader: Option<Reader>,
+    pub default_command: Option<String>,
     pub usage: Usage,
     /// Each subcommand's pattern and usage.
     pub commands: Vec<(String, Usage)>,
@@ -67,6 +68,7 @@ pub struct Usage {
     pub host: Option<String>,
     pub port: Option<u16>,
     pub prints: Option<Prints>,
+    pub prints_path: Option<String>,
 }
 
 /// Spellings are kept as space-separated text, which decodes faster than a list.
@@ -119,6 +121,7 @@ pub enum Role {
     Text,
     Arg,
     Data,
+    Stat,
     List,
     Read,
     Search,

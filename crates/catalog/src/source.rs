@@ -33,6 +33,7 @@ struct Table {
     style: Option<Style>,
     in_project: bool,
     reader: Option<Reader>,
+    default_command: Option<String>,
     commands: BTreeMap<String, Table>,
     sets: BTreeMap<String, Table>,
     examples: BTreeMap<String, String>,
@@ -48,6 +49,7 @@ struct Table {
     does: Vec<String>,
     host: Option<String>,
     port: Option<u16>,
+    prints_path: Option<String>,
     prints: Option<Prints>,
 }
 
@@ -74,6 +76,9 @@ pub fn read(name: &str, text: &str) -> Result<Source, SourceError> {
     if table.describes.is_none() {
         return Err(top.error("`describes` is missing; name the program and its version"));
     }
+    if table.style == Some(Style::Plain) && !table.commands.is_empty() {
+        return Err(top.error("the `plain` style has no subcommands"));
+    }
     let set_names: Vec<&String> = table.sets.keys().collect();
     let mut commands = Vec::new();
     for (pattern, command) in &table.commands {
@@ -99,6 +104,7 @@ pub fn read(name: &str, text: &str) -> Result<Source, SourceError> {
         style: table.style.unwrap_or_default(),
         in_project: table.in_project,
         reader: table.reader,
+        default_command: table.default_command.clone(),
         usage: top.usage(&table, &set_names)?,
         commands,
         sets: sets.collect::<Result<_, _>>()?,
@@ -126,6 +132,7 @@ impl Place {
             does: self.deeds(&table.does)?,
             host: table.host.clone(),
             port: table.port,
+            prints_path: table.prints_path.clone(),
             prints: table.prints,
         })
     }

@@ -68,7 +68,7 @@ pub struct Effect {
     pub recursive: bool,
     /// The path before its links were resolved, or the file of a program that is run.
     pub other_path: Option<String>,
-    /// The operand that this file lies under, when a whole folder is deleted.
+    /// The folder that a row should name: the one being deleted, or the other project being read.
     pub scope: Option<String>,
     /// What would be gone for good.
     pub loss: Option<Loss>,

@@ -67,7 +67,9 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
 /// The deny for a request that could not be judged at all.
 pub fn refusal(row: &str, cause: &str) -> Verdict {
     let summary = printable(cause, 1000);
-    let reason = format!("Sayso could not decide this, so it is denied: {summary}");
+    let reason = format!(
+        "Sayso denied this by the row `{row}`: {summary}. If the cause is not in your request, tell the user."
+    );
     Verdict {
         v: 1,
         decision: Decision::Deny,

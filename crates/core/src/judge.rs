@@ -155,7 +155,7 @@ impl<'a> Judge<'a> {
             if op.is_path() {
                 fixed_paths(allow.pattern, self.places).iter().any(|path| covered(path))
             } else {
-                covered(&wildcard::unescape(allow.pattern))
+                allow.pattern != "*" && covered(&wildcard::unescape(allow.pattern))
             }
         })
     }

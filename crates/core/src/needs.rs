@@ -45,6 +45,7 @@ fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<Stri
     }
     let (path, is_folder) = match ruling.op {
         Op::Read | Op::Write if ruling.guard => (subject, false),
+        Op::Read if effect.scope.is_some() => (effect.scope.as_deref()?, true),
         Op::Read | Op::Write if effect.folder => (subject, true),
         Op::Read | Op::Write => match path::parent(subject) {
             Some(parent) if !path::is_within(&places.home, parent) => (parent, true),

@@ -53,7 +53,8 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
         .iter()
         .any(|judged| judged.effect.target.starts_with("project.") || judged.effect.op == Op::Tool);
     let connects = targets(Op::Connect, None);
-    let is_offline = connects.is_empty() && !is_blind && !runs_code;
+    let is_denied = judged.iter().any(|judged| judged.ruling.decision == Decision::Deny);
+    let is_offline = connects.is_empty() && !is_denied && !is_blind && !runs_code;
 
     let mut clauses: Vec<String> = [
         ("cannot be undone: ", losses),

@@ -5,7 +5,7 @@ use crate::{MAX_BYTES, MAX_DEPTH};
 /// Why a bash script was not parsed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum SyntaxError {
-    #[error("the script is longer than {MAX_BYTES} bytes")]
+    #[error("the command is longer than 1 MiB")]
     TooLong,
     #[error("the script is nested more than {MAX_DEPTH} deep")]
     TooDeep,

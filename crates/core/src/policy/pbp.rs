@@ -166,7 +166,10 @@ fn rows(document: &Document) -> Vec<Row> {
         let paths: Vec<String> = lists.into_iter().flatten().map(|path| wildcard::escape(path)).collect();
         if !paths.iter().any(|path| path == "/") {
             let because = format!("The policy's {id} does not list it. Use a path that it lists.");
-            rows.push(row(id, Decision::Deny, op, vec![everything.to_owned()], Some(&because)));
+            let mut denial = row(id, Decision::Deny, op, vec![everything.to_owned()], Some(&because));
+            // A script or inline code is not executed itself; its interpreter is.
+            denial.conditions.opaque = (op == Op::Run).then_some(false);
+            rows.push(denial);
         }
         rows.push(row(id, Decision::Allow, op, paths, None));
     }

@@ -83,7 +83,7 @@ impl Shell<'_> {
         for (operator, operand) in words.iter().zip(words.iter().skip(1)) {
             match operator.as_str() {
                 "-e" | "-f" | "-d" | "-r" | "-w" | "-x" | "-s" | "-L" | "-h" if !hole::has_holes(operand) => {
-                    self.read(operand, Look::Names);
+                    self.read(operand, Look::Entry);
                 }
                 "-v" | "-R" if !crate::expand::is_name(operand) => self.evaluate(operand),
                 _ => {}

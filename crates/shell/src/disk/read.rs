@@ -9,6 +9,8 @@ use crate::shell::Shell;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Look {
+    /// What a name is, without following it if it is a link.
+    Entry,
     /// Names and sizes.
     Names,
     Content,
@@ -20,6 +22,7 @@ pub enum Look {
 
 impl Shell<'_> {
     pub fn read(&mut self, text: &str, look: Look) {
+        let (follows, look) = if look == Look::Entry { (false, Look::Names) } else { (true, look) };
         if text == "-" || (text == "/" && look == Look::Names) {
             return;
         }
@@ -28,15 +31,17 @@ impl Shell<'_> {
         {
             return self.read_set(set, look);
         }
-        for located in self.targets(text, Op::Read, true) {
+        for located in self.targets(text, Op::Read, follows) {
             let folder = self.may_be_folder(&located.path)
                 || text.ends_with('/')
                 || text.ends_with("/.")
                 || text == ".";
             let recursive = folder && matches!(look, Look::Search | Look::Tree);
+            let scope = self.project_around(&located.path);
             self.record(Effect {
                 folder,
                 recursive,
+                scope,
                 names_only: look == Look::Names,
                 ..located.effect(Op::Read)
             });
@@ -49,11 +54,26 @@ impl Shell<'_> {
         }
     }
 
+    /// The other project that a path lies in: its work tree, or the folder that the command moved to.
+    fn project_around(&self, file: &str) -> Option<String> {
+        let places = self.scene.places;
+        let folders = path::ancestors(file)
+            .take_while(|folder| !path::is_within(&places.home, folder) && !places.is_agents(folder));
+        let (cwd, mut folders) = (self.cwd(), folders.filter(|_| path::is_within(file, &places.home)));
+        folders
+            .find(|folder| *folder == cwd || self.real(&path::join(folder, ".git")).is_some())
+            .map(str::to_owned)
+    }
+
     /// Reads files that another program lists. They lie under known folders, which is all that most reads need.
     fn read_set(&mut self, set: &PathSet, look: Look) {
         let whole_look = if look == Look::Names { Look::Names } else { Look::Search };
         set.under.iter().for_each(|folder| self.read(folder, whole_look));
-        let Some(finder) = set.finder.as_ref().filter(|_| look != Look::Names) else { return };
+        let Some(finder) =
+            set.finder.as_ref().filter(|finder| look != Look::Names && !finder.is_everything())
+        else {
+            return;
+        };
         if look != Look::Search || finder.names().any(|name| self.singles_out_secrets(name)) {
             for found in self.find_nearest(finder, &set.under) {
                 self.read(&found, Look::Content);

@@ -94,7 +94,13 @@ impl Shell<'_> {
             let is_tree = keeps_links && self.may_be_folder(&from.path);
             let is_open = self.scene.places.is_agents(&from.path)
                 || !(how.moves && (self.scene.is_refused)(&from.path));
-            let beneath = if is_tree && is_open { self.walk(&from.path) } else { Vec::new() };
+            // What can be made again still overwrites what it lands on, and may be trusted under a hidden name.
+            let lands = names.iter().any(|name| self.exists(name) || path::name(name).starts_with('.'));
+            let beneath = match (is_tree && is_open, lands || self.overlay.holds(&from.path)) {
+                (false, _) => Vec::new(),
+                (true, false) => self.walk(&from.path),
+                (true, true) => self.walk_whole(&from.path),
+            };
             self.record(Effect { folder: is_tree, recursive: is_tree, ..from.effect(Op::Read) });
             let mut arrives = !names.is_empty();
             for name in &names {
@@ -113,7 +119,7 @@ impl Shell<'_> {
             }
             for (child, kind) in beneath.iter().filter(|(child, _)| path::name(child) != ".git" || how.moves)
             {
-                let scope = Some(from.path.clone());
+                let scope = how.moves.then(|| from.path.clone());
                 // A moved tree keeps its files' names, so a secret in it stays one.
                 let op = if how.moves { Op::Delete } else { Op::Read };
                 self.record(Effect {

@@ -37,6 +37,11 @@ impl Shell<'_> {
         self.walk_within(folder, usize::MAX, |shell, folder| shell.scene.machine.is_regenerable(folder))
     }
 
+    /// As [`Self::walk`], but only `.git` folders are left out.
+    pub fn walk_whole(&mut self, folder: &str) -> Vec<(String, Kind)> {
+        self.walk_within(folder, usize::MAX, |_, _| false)
+    }
+
     /// The nearest part of what lies beneath a folder, with no question put to git.
     pub fn glance(&mut self, folder: &str) -> Vec<(String, Kind)> {
         self.walk_within(folder, GLANCE, |shell, below| {

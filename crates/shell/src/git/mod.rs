@@ -35,9 +35,10 @@ impl Shell<'_> {
             .flat_map(|given| &given.values)
             .for_each(|setting| self.git_setting(setting));
         let subcommand = call.subcommand();
-        if !matches!(subcommand, "" | "version" | "help" | "clone" | "init" | "ls-remote")
-            && !(subcommand == "config" && call.has("--global"))
-        {
+        let needs_no_repository =
+            matches!(subcommand, "" | "version" | "help" | "clone" | "init" | "ls-remote")
+                || call.has("--global");
+        if !needs_no_repository {
             self.read(".", Look::Names);
         }
         match subcommand {
@@ -108,11 +109,11 @@ impl Shell<'_> {
             {
                 self.print(&(root + "\n"));
             }
-            ("ls-files", _) if lists_names => self.print_paths(vec![".".to_owned()]),
+            ("ls-files", _) if lists_names => self.print_paths(vec![".".to_owned()], None),
             ("diff" | "grep", Some(root))
                 if call.has("--name-only -l --files-with-matches") && !call.has("--no-index") =>
             {
-                self.print_paths(vec![root])
+                self.print_paths(vec![root], None)
             }
             _ => self.print_as_promised(call),
         }

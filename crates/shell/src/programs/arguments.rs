@@ -23,6 +23,8 @@ struct Parser<'e, 'a> {
     subcommand: Vec<&'a str>,
     matched: usize,
     flags_ended: bool,
+    /// A flag known only by its family may have a value, which must not pass for a subcommand.
+    has_loose_flag: bool,
 }
 
 impl<'e> Call<'e> {
@@ -34,8 +36,15 @@ impl<'e> Call<'e> {
             holes,
             subcommand: Vec::new(),
             matched: 0,
+            has_loose_flag: false,
             flags_ended,
         };
+        let names_none = arguments
+            .iter()
+            .all(|word| word.starts_with("--") && !matches!(word.as_str(), "--help" | "--version"));
+        if let Some(subcommand) = entry.default_command.as_deref().filter(|_| names_none) {
+            parser.word(subcommand);
+        }
         while let Some(word) = parser.words.next() {
             parser.word(word);
         }
@@ -60,7 +69,8 @@ impl<'e, 'a> Parser<'e, 'a> {
                 self.call.rest = self.words.by_ref().cloned().collect();
             }
         } else if word.len() > 1
-            && (word.starts_with('-') || (word.starts_with('+') && self.listed(word, true).is_some()))
+            && (word.starts_with('-')
+                || (word.starts_with('+') && self.listed(word, true).or(self.listed(word, false)).is_some()))
         {
             self.flags(word);
         } else if !self.extends_subcommand(word) {
@@ -69,9 +79,10 @@ impl<'e, 'a> Parser<'e, 'a> {
     }
 
     fn extends_subcommand(&mut self, word: &'a str) -> bool {
-        if !self.call.operands.is_empty() || hole::has_holes(word) {
+        if !self.call.operands.is_empty() || self.has_loose_flag {
             return false;
         }
+        self.doubt_guarded_word(word);
         self.subcommand.push(word);
         let candidates =
             self.call.entry.commands.iter().filter(|(pattern, _)| starts_as(pattern, &self.subcommand));
@@ -90,13 +101,40 @@ impl<'e, 'a> Parser<'e, 'a> {
             }
         }
         if let Some((_, usage)) = best {
+            let was_partial = self.matched > 0;
             self.matched = self.subcommand.len();
             self.call.usage = usage;
-            self.call.words = format!("{} {}", self.call.entry.name, self.subcommand.join(" "));
+            self.call.words = format!("{} {}", self.call.entry.name, hole::show(&self.subcommand.join(" ")));
+            if was_partial && self.call.entry.reader.is_none() {
+                self.reconsider_flags();
+            }
         } else if !is_prefix {
             self.subcommand.pop();
         }
         is_prefix
+    }
+
+    /// An entry guards an expression with a wildcard subcommand, which text that is partly unknown might match.
+    fn doubt_guarded_word(&mut self, word: &str) {
+        let Some((known, _)) = word.split_once(|char| self.holes.is_wild(char)) else { return };
+        let guards = |(pattern, usage): &(String, sayso_catalog::Usage)| {
+            let is_next = starts_as(pattern, &self.subcommand)
+                && pattern.split(' ').nth(self.subcommand.len()).is_some_and(|wanted| wanted.contains('*'));
+            is_next && usage.does.iter().any(|deed| matches!(deed.role, Role::Code | Role::Env))
+        };
+        if !known.contains('/') && self.call.entry.commands.iter().any(guards) {
+            self.unknown(None, format!("gives {} an expression that is partly computed", self.call.words));
+        }
+    }
+
+    /// A flag that stood before the subcommand's last word may mean more under the whole of it.
+    fn reconsider_flags(&mut self) {
+        let mut flags = std::mem::take(&mut self.call.flags);
+        for given in &mut flags {
+            let listed = self.listed(&given.name, false).filter(|listed| listed.values == given.values.len());
+            given.flag = listed.and_then(|listed| listed.flag).or(given.flag);
+        }
+        self.call.flags = flags;
     }
 
     /// Words that began a subcommand but did not finish one are operands.
@@ -109,10 +147,15 @@ impl<'e, 'a> Parser<'e, 'a> {
         self.call.operands.push(word.to_owned());
         let position = self.call.operands.len() - 1;
         let role = self.call.roles().role(position, usize::MAX);
-        if role.is_some_and(Role::takes_the_rest) {
+        // Where the entry has a `rest`, the program goes on reading its own flags until `--`.
+        if role.is_some_and(Role::takes_the_rest)
+            && (self.call.usage.rest.is_none() || role != Some(Role::PackageScript))
+        {
             self.call.rest = self.words.by_ref().cloned().collect();
         }
-        let next_runs = self.call.roles().role(position + 1, usize::MAX).is_some_and(Role::takes_the_rest);
+        // As in `ssh HOST -L ...` and `flock FILE -c ...`, flags may come once more before the command.
+        let next_runs = role == Some(Role::Host)
+            || self.call.roles().role(position + 1, usize::MAX).is_some_and(Role::takes_the_rest);
         self.flags_ended |= self.call.usage.flags_first
             && !(next_runs && self.words.as_slice().first().is_some_and(|next| next.starts_with('-')));
     }
@@ -136,6 +179,7 @@ impl<'e, 'a> Parser<'e, 'a> {
                 .and_then(|short| Some((short, self.listed(&format!("{short}*"), false)?)));
             return match (short, self.listed(name, true)) {
                 (_, Some(listed)) if listed.values == 0 || word.starts_with("--") => {
+                    self.has_loose_flag |= self.matched > 0 && attached.is_none();
                     self.given(name, attached, listed)
                 }
                 (Some((short, listed)), _) => {
@@ -155,7 +199,16 @@ impl<'e, 'a> Parser<'e, 'a> {
                 .listed(&name, false)
                 .or_else(|| self.listed("-NUM", false).filter(|_| letter.is_ascii_digit()))
             {
-                Some(listed) if listed.values > 0 => return self.given(&name, rest, listed),
+                // Many programs read `-X=value` as `-X value`.
+                Some(listed) if listed.values > 0 => {
+                    return self.given(
+                        &name,
+                        rest.map(|rest| {
+                            rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest)
+                        }),
+                        listed,
+                    );
+                }
                 Some(listed) => self.given(&name, None, listed),
                 None => match self.listed(word, true).filter(|_| at == 1) {
                     Some(listed) => return self.given(word, None, listed),
@@ -171,7 +224,12 @@ impl<'e, 'a> Parser<'e, 'a> {
         let undoes_itself = listed.values == 0
             && listed.flag.is_some_and(|flag| flag.instead.is_some())
             && attached.is_some_and(|value| !matches!(value, "true" | "client"));
-        if undoes_itself || values.iter().any(|value| value.contains(WORDS)) || hole::has_holes(name) {
+        let lacks_value = values.len() < listed.values && listed.flag.is_none_or(|flag| flag.when.is_empty());
+        if undoes_itself
+            || lacks_value
+            || values.iter().any(|value| value.contains(WORDS))
+            || hole::has_holes(name)
+        {
             self.unknown(
                 None,
                 format!("gives {} a value for {name} that cannot be worked out", self.call.words),

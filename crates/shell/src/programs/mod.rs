@@ -16,6 +16,7 @@ pub use call::Call;
 
 use crate::flow::Failure;
 use crate::hole::{self, Described, PLAIN, PathSet, TOKEN};
+use crate::readers::Finder;
 use crate::shell::Shell;
 use crate::state::State;
 
@@ -59,6 +60,14 @@ impl Shell<'_> {
             .filter(|(role, _)| matches!(role, Role::Search | Role::Read | Role::List))
             .map(|(_, path)| path.to_owned())
             .collect();
+        if let Some(folder) =
+            call.usage.prints_path.as_deref().filter(|_| call.flags.is_empty() && call.unknown.is_empty())
+        {
+            // A variable that the command exports could move the folder.
+            if !self.state.variables.values().any(|variable| variable.exported) {
+                return self.print(&(folder.replacen('~', &self.scene.places.home, 1) + "\n"));
+            }
+        }
         match call.prints().filter(|_| call.unknown.is_empty()) {
             Some(Prints::Token) => {
                 let could_escape = |word: &str| {
@@ -87,7 +96,16 @@ impl Shell<'_> {
                 Some(input) if self.is_any_of_its_lines(&input) => self.print(&input),
                 _ => self.print_unknown(),
             },
-            Some(Prints::Paths) if !paths.is_empty() => self.print_paths(paths),
+            Some(Prints::Paths) if !paths.is_empty() => {
+                // A listed folder's names come without the folder.
+                let lists = call.operands_with_roles().any(|(role, _)| role == Role::List)
+                    && !call.has("-d --directory");
+                if lists && paths.iter().any(|path| hole::has_holes(path) || self.is_surely_folder(path)) {
+                    self.print_paths([paths, vec![".".to_owned()]].concat(), None);
+                } else {
+                    self.print_paths(paths, Some(Finder::everything()));
+                }
+            }
             _ => self.print_unknown(),
         }
     }
@@ -99,11 +117,11 @@ impl Shell<'_> {
     }
 
     /// Prints paths that lie under `under`, without knowing which.
-    pub fn print_paths(&mut self, under: Vec<String>) {
+    pub fn print_paths(&mut self, under: Vec<String>, finder: Option<Finder>) {
         let hole = self.holes.add(Described::Paths(PathSet {
             cwd: self.cwd(),
             under,
-            finder: None,
+            finder,
             splits: true,
             is_several: true,
         }));

@@ -57,6 +57,9 @@ impl Shell<'_> {
             Some(act) => {
                 self.run_project(act);
                 arguments.iter().for_each(|argument| self.read_if_path(argument));
+                if !is_defined {
+                    self.pass_on(&arguments);
+                }
             }
             None if is_defined => self.run_project("project.run"),
             None => self.opaque(

@@ -158,6 +158,7 @@ impl Shell<'_> {
     fn run_unknown(&mut self, name: &str, location: Option<String>, arguments: &[String]) {
         if !self.in_runner {
             let effect = Effect { other_path: location, ..Effect::new(Op::Run, name) };
+            self.record(effect.clone());
             self.record(
                 effect
                     .doubted(DoubtKind::Opaque, format!("runs {name}, which the catalog does not describe")),

@@ -15,7 +15,7 @@ impl Shell<'_> {
             uses.extend(flag.values.iter().copied().zip(given.values.iter().map(String::as_str)));
             let value = given.values.first().map_or("", String::as_str);
             let is_match =
-                |pattern: &str| pattern.split('|').any(|choice| wildcard::matches_any_case(choice, value));
+                |pattern: &str| choices(pattern).any(|choice| wildcard::matches_any_case(choice, value));
             let matched = flag.when.iter().position(|(pattern, _)| is_match(pattern));
             // A value that is partly unknown could match any earlier pattern too.
             let is_open = value.contains(|char| self.holes.is_wild(char));
@@ -32,12 +32,20 @@ impl Shell<'_> {
                 uses.push((role, first));
                 rest = after;
             }
-            (Some(role), _) => uses.extend(rest.iter().map(|word| (role, word.as_str()))),
+            (Some(role), _) => {
+                uses.extend(rest.iter().map(|word| (role, word.as_str())));
+                if call.deeds().iter().any(|deed| deed.value == "project.run") {
+                    self.pass_on(rest);
+                }
+            }
             (None, _) => {}
         }
         uses.extend(call.deeds().iter().map(|deed| (deed.role, deed.value.as_str())));
         // The folder and the variables come first, and what is run comes last.
-        uses.sort_by_key(|(role, _)| (!matches!(role, Role::Dir | Role::Assign), role.takes_the_rest()));
+        uses.sort_by_key(|(role, _)| {
+            (!matches!(role, Role::Dir | Role::Assign), *role != Role::Url, role.takes_the_rest())
+        });
+        let downloads = uses.iter().any(|(role, _)| *role == Role::Url);
         self.reach_endpoints(call, &uses);
         for (role, value) in &uses {
             match role {
@@ -52,7 +60,12 @@ impl Shell<'_> {
                         }
                     }
                 }
-                _ if self.spend(1) => self.apply(call, *role, value, rest),
+                _ if self.spend(1) => {
+                    self.apply(call, *role, value, rest);
+                    if downloads && *role == Role::Write {
+                        self.note_downloaded(value);
+                    }
+                }
                 _ => {}
             }
         }
@@ -71,6 +84,8 @@ impl Shell<'_> {
             Role::Data => {
                 let file = value
                     .strip_prefix('@')
+                    .or(value.strip_prefix("file://"))
+                    .or(value.strip_prefix("fileb://"))
                     .or_else(|| Some(value.split_once("=@").or(value.split_once("=<"))?.1));
                 match file {
                     Some(file) => self.read(file.split(';').next().unwrap_or(file), Look::Content),
@@ -80,17 +95,13 @@ impl Shell<'_> {
                     None => {}
                 }
             }
+            Role::Stat => self.read(value, Look::Entry),
             Role::List => self.read(value, Look::Names),
             Role::Read => self.read(value, Look::Content),
             Role::Search => self.read(value, Look::Search),
             Role::Tree => self.read(value, Look::Tree),
             Role::Write | Role::Append if value == "-" => {}
-            Role::Write => {
-                self.write(value, Put::Replace);
-                if self.has_downloaded {
-                    self.note_downloaded(value);
-                }
-            }
+            Role::Write => self.write(value, Put::Replace),
             Role::Append => self.write(value, Put::Append),
             Role::Edit => self.edit(value),
             Role::Folder => self.write(value, Put::Folder),
@@ -128,10 +139,23 @@ impl Shell<'_> {
         }
     }
 
+    /// For arguments that go to a program which is not described: a path outside the workspace may be written.
+    pub(super) fn pass_on(&mut self, arguments: &[String]) {
+        for value in arguments.iter().filter_map(|argument| argument.rsplit('=').next()) {
+            let folder =
+                sayso_core::path::parent(value).filter(|folder| value.starts_with('/') && *folder != "/");
+            let is_path = value.starts_with("../") || folder.is_some_and(|folder| self.exists(folder));
+            if is_path && !self.locate(value, true).iter().all(|file| self.scene.places.is_agents(file)) {
+                self.opaque_inline(&format!("passes on {value}, which may be written to"));
+            }
+        }
+    }
+
     /// For an argument whose meaning is not known: a path in it may be read.
     pub fn read_if_path(&mut self, word: &str) {
         let text = word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |(_, value)| value);
         let text = text.split("::").next().unwrap_or(text);
+        let text = text.strip_prefix("file://").or(text.strip_prefix("fileb://")).unwrap_or(text);
         let leaves = (text.starts_with("../") || text.starts_with(self.scene.places.home.as_str()))
             && !text.contains(char::is_whitespace);
         if self.holes.whole(text).is_some_and(|described| matches!(*described, hole::Described::Paths(_)))
@@ -141,4 +165,14 @@ impl Shell<'_> {
             self.read(text, Look::Search);
         }
     }
+}
+
+/// The alternatives of a pattern, split at each `|` that no backslash escapes.
+fn choices(pattern: &str) -> impl Iterator<Item = &str> {
+    let mut is_escaped = false;
+    pattern.split(move |char| {
+        let splits = char == '|' && !is_escaped;
+        is_escaped = char == '\\' && !is_escaped;
+        splits
+    })
 }

@@ -64,6 +64,10 @@ impl Shell<'_> {
         }
         match self.act_of_task(target) {
             Some(act) => self.run_project(act),
+            // The number in `make -j 4`.
+            None if target.chars().all(|char| char.is_ascii_digit() || char == hole::TOKEN) => {
+                self.run_project("project.run")
+            }
             None => self.opaque(
                 &format!("{runner} {target}"),
                 &format!("runs `{runner} {target}`, which is not a known kind of task"),

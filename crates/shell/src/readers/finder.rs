@@ -51,6 +51,15 @@ struct File<'a> {
 }
 
 impl Finder {
+    /// Stands for a list of which nothing is known but where it lies.
+    pub fn everything() -> Self {
+        Self { expression: Rc::new(Test::Action(0)), action: 0, depths: (0, usize::MAX), prunes: false }
+    }
+
+    pub fn is_everything(&self) -> bool {
+        matches!(*self.expression, Test::Action(_))
+    }
+
     /// The patterns that the expression asks names to match.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let mut open = vec![&*self.expression];
