@@ -1,6 +1,6 @@
 //! Why a reader refused its text.
 
-use crate::{MAX_BYTES, MAX_DEPTH};
+use crate::MAX_DEPTH;
 
 /// Why a bash script was not parsed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
