@@ -47,11 +47,13 @@ pub enum Reader {
     Mktemp,
     Move,
     Patch,
+    Perl,
     Remove,
     Rsync,
     Sed,
     Shell,
     Tar,
+    Which,
     Xargs,
 }
 
@@ -111,6 +113,7 @@ pub struct Deed {
 pub enum Prints {
     Token,
     Lines,
+    Part,
     Paths,
     Text,
 }
@@ -147,6 +150,7 @@ pub enum Role {
     Pid,
     Target,
     PackageScript,
+    NpmScript,
     Command,
     Tool,
     Fetched,

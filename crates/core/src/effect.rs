@@ -62,6 +62,8 @@ pub struct Effect {
     pub undo: Undo,
     /// The target is a folder.
     pub folder: bool,
+    /// A deletion whose content lives on under another name.
+    pub moved: bool,
     /// A read that sees names and sizes but no content.
     pub names_only: bool,
     /// A read of everything beneath the target.
@@ -121,6 +123,7 @@ impl Effect {
             target,
             undo,
             folder: false,
+            moved: false,
             names_only: false,
             recursive: false,
             other_path: None,

@@ -166,7 +166,17 @@ impl<'a> Judge<'a> {
         let patterns = rows.filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
         let reads = patterns.filter(|(op, pattern)| *op == Op::Read && !pattern.starts_with("**"));
         let paths = reads.flat_map(|(_, pattern)| fixed_paths(pattern, self.places));
-        paths.filter(|path| path != folder && path::is_within(path, folder)).collect()
+        // `/proc/*/environ` lies under `/proc/self`.
+        let beneath = |path: String| {
+            let mut names = path.split('/');
+            let is_under = folder
+                .trim_end_matches('/')
+                .split('/')
+                .all(|name| names.next().is_some_and(|wanted| wanted == name || wanted == "*"));
+            let rest = names.collect::<Vec<_>>().join("/");
+            (is_under && !rest.is_empty()).then(|| path::join(folder, &rest))
+        };
+        paths.filter_map(beneath).collect()
     }
 }
 

@@ -72,6 +72,7 @@ pub trait Git {
     fn changes(&self, folder: &str, pathspecs: &[String]) -> Result<Vec<Change>, Unknown>;
     /// Untracked or ignored files, and wholly untracked folders, which end in `/`.
     fn strays(&self, folder: &str, pathspecs: &[String], which: Strays) -> Result<Vec<String>, Unknown>;
+    fn tracked(&self, folder: &str, pathspecs: &[String]) -> Result<Vec<String>, Unknown>;
     /// The files that a revision holds.
     fn files_of(&self, folder: &str, revision: &str) -> Result<Vec<String>, Unknown>;
     fn is_revision(&self, folder: &str, name: &str) -> bool;

@@ -63,7 +63,8 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
         ("reads ", targets(Op::Read, Some(true))),
         ("exposes ", variables.collect()),
         ("", deeds),
-        ("deletes ", deletions(&ordered, &shown)),
+        ("deletes ", deletions(&ordered, &shown, false)),
+        ("moves ", deletions(&ordered, &shown, true)),
         ("writes ", writes(&ordered, &shown)),
         ("listens on ", targets(Op::Listen, None)),
         ("", doubts(&[DoubtKind::Opaque, DoubtKind::Unresolved, DoubtKind::TooLarge])),
@@ -92,11 +93,11 @@ fn clause(verb: &str, mut names: Vec<String>) -> Option<String> {
 }
 
 /// A deleted folder is named once, with the number of files in it.
-fn deletions(ordered: &[&Judged<'_>], shown: &dyn Fn(&str) -> String) -> Vec<String> {
+fn deletions(ordered: &[&Judged<'_>], shown: &dyn Fn(&str) -> String, moved: bool) -> Vec<String> {
     let deleted = ordered
         .iter()
         .map(|judged| &judged.effect)
-        .filter(|effect| effect.op == Op::Delete && effect.doubt.is_none());
+        .filter(|effect| effect.op == Op::Delete && effect.moved == moved && effect.doubt.is_none());
     let mut files: HashMap<&str, usize> = HashMap::new();
     for scope in deleted.clone().filter(|effect| !effect.folder).filter_map(|effect| effect.scope.as_deref())
     {

@@ -131,6 +131,10 @@ impl Git for Empty {
         Ok(Vec::new())
     }
 
+    fn tracked(&self, _: &str, _: &[String]) -> Result<Vec<String>, Unknown> {
+        Ok(Vec::new())
+    }
+
     fn files_of(&self, _: &str, _: &str) -> Result<Vec<String>, Unknown> {
         Ok(Vec::new())
     }

@@ -39,12 +39,25 @@ pub struct PathSet {
     pub cwd: String,
     /// They all lie under these operands.
     pub under: Vec<String>,
-    /// Which they are, if that can be worked out.
-    pub finder: Option<Finder>,
+    pub listed: Listed,
     /// They are separated by blanks or newlines, so a name that holds one falls apart.
     pub splits: bool,
     /// One hole stands for several arguments.
     pub is_several: bool,
+}
+
+/// Which paths a list holds.
+#[derive(Debug, Clone)]
+pub enum Listed {
+    Unknown,
+    /// Those that a `find` picks.
+    Found(Finder),
+    /// Some of those that this picks, as the files in which a search has a match.
+    Among(Finder),
+    /// Some of the tracked files that match these pathspecs.
+    Tracked(Vec<String>),
+    /// Some of the tracked files that have edits.
+    Changed,
 }
 
 #[derive(Default)]

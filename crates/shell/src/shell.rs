@@ -29,6 +29,12 @@ pub struct Shell<'a> {
     /// Paths that may have been deleted or moved away.
     pub removed: HashSet<String>,
     pub git: GitMemory,
+    /// A runner may have cleaned away what can be made again.
+    pub has_run_project: bool,
+    /// Variables that were only tested so far.
+    pub tested: Vec<String>,
+    /// `set -x` prints even what is only tested.
+    pub traces: bool,
     /// What the current command would read, if it is known to be anything.
     pub input: Option<String>,
     /// What has been printed since the nearest pipe or substitution began.
@@ -60,6 +66,9 @@ impl<'a> Shell<'a> {
             overlay: Overlay::default(),
             removed: HashSet::new(),
             git: GitMemory::default(),
+            has_run_project: false,
+            tested: Vec::new(),
+            traces: false,
             input: None,
             output: String::new(),
             in_runner: false,

@@ -48,6 +48,8 @@ pub struct Certainties {
     pub edits_saved: Option<Rc<str>>,
     /// The repository whose untracked files are.
     pub strays_saved: Option<Rc<str>>,
+    /// The repository whose whole work tree is in the index.
+    pub all_staged: Option<Rc<str>>,
 }
 
 impl Variable {
@@ -165,6 +167,7 @@ impl Certainties {
                 Rc::make_mut(mine).retain(|path| theirs.contains(path));
             }
         }
+        self.all_staged.take_if(|staged| other.all_staged.as_ref() != Some(staged));
         self.edits_saved.take_if(|saved| other.edits_saved.as_ref() != Some(saved));
         self.strays_saved.take_if(|saved| other.strays_saved.as_ref() != Some(saved));
     }

@@ -13,6 +13,11 @@ enum Steers {
     Nothing,
     /// The value is run as a command.
     Command,
+    /// The value is a compiler or the like.
+    Program,
+    Listens,
+    /// A database, which tests and servers are expected to use while it is local.
+    Database,
     Writes,
     Reads,
     Reaches,
@@ -22,7 +27,10 @@ enum Steers {
 }
 
 /// The first group with a matching name counts.
-const GROUPS: [(Steers, &str); 7] = [
+const GROUPS: [(Steers, &str); 10] = [
+    (Steers::Program, "CC CXX CPP LD AR"),
+    (Steers::Listens, "HOST"),
+    (Steers::Database, "*DATABASE_URL"),
     (
         Steers::Nothing,
         "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT GIT_CONFIG_NOSYSTEM \
@@ -34,17 +42,19 @@ const GROUPS: [(Steers, &str); 7] = [
     ),
     (
         Steers::Writes,
-        "TMPDIR GOCACHE GOMODCACHE GOTMPDIR GOBIN GOCOVERDIR CARGO_TARGET_DIR *_CACHE_DIR GOLANGCI_LINT_CACHE XDG_CACHE_HOME \
+        "TMPDIR GOCACHE GOMODCACHE GOTMPDIR GOBIN GOCOVERDIR GOPATH CARGO_*TARGET_DIR GRADLE_USER_HOME UV_PROJECT_ENVIRONMENT \
+         BUILD_PATH *_CACHE_DIR GOLANGCI_LINT_CACHE XDG_CACHE_HOME \
          PYTHONPYCACHEPREFIX COVERAGE_FILE HISTFILE SSLKEYLOGFILE DESTDIR npm_config_cache",
     ),
     (Steers::Reads, "KUBECONFIG SSL_CERT_FILE"),
     (
         Steers::Reaches,
-        "*_PROXY *_proxy DOCKER_HOST GH_HOST PGHOST MYSQL_HOST *_INDEX_URL *_config_registry *_CONFIG_REGISTRY AWS_ENDPOINT_URL*",
+        "*_PROXY *_proxy DOCKER_HOST GH_HOST PGHOST MYSQL_HOST *_INDEX_URL UV_*INDEX GOPROXY \
+          *_config_registry *_CONFIG_REGISTRY AWS_ENDPOINT_URL*",
     ),
     (
         Steers::Flags,
-        "NODE_OPTIONS RUSTFLAGS RUSTDOCFLAGS GOFLAGS PYTEST_ADDOPTS CFLAGS CXXFLAGS LDFLAGS CPPFLAGS MAKEFLAGS JAVA_OPTS \
+        "*NODE_OPTIONS *_node_options *RUSTFLAGS RUSTDOCFLAGS GOFLAGS PYTEST_ADDOPTS CFLAGS CXXFLAGS LDFLAGS CPPFLAGS MAKEFLAGS JAVA_OPTS \
          JAVA_TOOL_OPTIONS _JAVA_OPTIONS MAVEN_OPTS GRADLE_OPTS",
     ),
     (
@@ -52,7 +62,7 @@ const GROUPS: [(Steers, &str); 7] = [
         "LD_* DYLD_* GIT_* BASH_ENV BASH_FUNC_* BASH_CMDS BASH_ALIASES BASHOPTS SHELLOPTS SHELL ZDOTDIR PS0 PS1 PS4 CDPATH \
          EXECIGNORE POSIXLY_CORRECT GCONV_PATH LESSOPEN LESSCLOSE TAR_OPTIONS TAPE GREP_OPTIONS GZIP XZ_OPT ZIPOPT UNZIP \
          RIPGREP_CONFIG_PATH CURL_HOME WGETRC RSYNC_RSH RSYNC_CONNECT_PROG AWKPATH AWKLIBPATH PERL5OPT PERL5DB RUBYOPT \
-         PYTHONSTARTUP PYTHONHOME PYTHONINSPECT RUSTC RUSTC_*WRAPPER CARGO_*_RUNNER CARGO_*_LINKER CARGO_ALIAS_* CARGO_HOME \
+         PYTHONSTARTUP PYTHONHOME PYTHONINSPECT *RUSTC *RUSTDOC *RUSTC_*WRAPPER CARGO_*_RUNNER CARGO_*_LINKER CARGO_ALIAS_* CARGO_HOME \
          XDG_CONFIG_HOME XDG_STATE_HOME *_config_script_shell *_CONFIG_SCRIPT_SHELL MAKEFILES SAYSO_* CLAUDE_CONFIG_DIR",
     ),
 ];
@@ -85,7 +95,20 @@ impl Shell<'_> {
                 self.write(value, if name.ends_with("FILE") { Put::Replace } else { Put::Folder })
             }
             Steers::Reads => self.read(value, Look::Names),
-            Steers::Reaches => self.connect(value, None),
+            Steers::Reaches if matches!(value, "off" | "direct") => {}
+            Steers::Reaches => {
+                value.split(',').filter(|host| *host != "direct").for_each(|host| self.connect(host, None))
+            }
+            Steers::Program if self.is_toolchain(value) || value == "ar" => {}
+            Steers::Program => self.run_hook(value),
+            Steers::Listens if value == "0.0.0.0" => self.listen(value),
+            Steers::Database
+                if value.contains("://")
+                    && !["sqlite", "localhost", "127.0.0.1"].iter().any(|local| value.contains(local)) =>
+            {
+                self.connect(value, None)
+            }
+            Steers::Listens | Steers::Database => {}
             Steers::Flags if is_plain_flags(value) => {}
             Steers::Flags | Steers::Anything => {
                 self.opaque_inline(&format!("sets {name}, which changes what programs run"))

@@ -76,6 +76,17 @@ fn anchored<'a>(pattern: &'a str, places: &'a Places) -> (impl Iterator<Item = &
 }
 
 fn match_path(pattern: &str, target: &str, places: &Places, any_case: bool) -> Option<Specificity> {
+    // Most patterns fail here: the target lacks the plain text that they end with.
+    let is_special = |byte: u8| {
+        matches!(byte, b'/' | b'*' | b'?' | b']' | b'\\' | b'$' | b'~') || byte.is_ascii_uppercase()
+    };
+    let plain =
+        pattern.trim_end_matches('*').as_bytes().rsplit(|byte| is_special(*byte)).next().unwrap_or_default();
+    let is_there =
+        |window: &[u8]| if any_case { window.eq_ignore_ascii_case(plain) } else { window == plain };
+    if plain.len() > 2 && !target.as_bytes().windows(plain.len()).any(is_there) {
+        return None;
+    }
     let (anchors, rest) = anchored(pattern, places);
     let matcher = Names { session: places.session.as_deref(), any_case };
     let matches = anchors.filter_map(|anchor| {

@@ -72,6 +72,15 @@ impl Git for Local<'_> {
         Ok(files.iter().map(|file| path::join(top, file)).collect())
     }
 
+    fn tracked(&self, folder: &str, pathspecs: &[String]) -> Result<Vec<String>, Unknown> {
+        let Some(top) = top_of(folder) else { return Ok(Vec::new()) };
+        let arguments: Vec<&str> = ["ls-files", "-z", "--full-name", "--"]
+            .into_iter()
+            .chain(pathspecs.iter().map(String::as_str))
+            .collect();
+        Ok(self.git(folder, &arguments)?.iter().map(|file| path::join(top, file)).collect())
+    }
+
     fn files_of(&self, folder: &str, revision: &str) -> Result<Vec<String>, Unknown> {
         let Some(top) = top_of(folder) else { return Ok(Vec::new()) };
         let files = self.git(top, &["ls-tree", "-r", "-z", "--name-only", "--end-of-options", revision])?;

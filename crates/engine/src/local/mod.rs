@@ -7,6 +7,7 @@ mod process;
 mod status;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
@@ -30,6 +31,9 @@ pub struct Local<'a> {
     is_named_session: bool,
     deadline: Instant,
     claims: OnceCell<ownership::Claims>,
+    /// A request sees each file and each of git's answers once.
+    nodes: RefCell<HashMap<String, Option<Node>>>,
+    answers: RefCell<HashMap<Vec<String>, process::Lines>>,
     repositories: RefCell<status::Repositories>,
 }
 
@@ -50,9 +54,23 @@ impl<'a> Local<'a> {
             is_named_session,
             deadline,
             claims: OnceCell::new(),
+            nodes: RefCell::default(),
+            answers: RefCell::default(),
             repositories: RefCell::default(),
         }
     }
+}
+
+fn look_at(path: &str) -> Option<Node> {
+    let metadata = fs::symlink_metadata(path).ok()?;
+    Some(match metadata.file_type() {
+        kind if kind.is_symlink() => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
+        kind if kind.is_dir() => Node::Folder,
+        kind if kind.is_file() => {
+            Node::File { size: metadata.len(), executable: metadata.permissions().mode() & 0o111 != 0 }
+        }
+        _ => Node::Special,
+    })
 }
 
 fn read_regular(path: &str, limit: u64) -> Option<Vec<u8>> {
@@ -64,15 +82,10 @@ fn read_regular(path: &str, limit: u64) -> Option<Vec<u8>> {
 
 impl Files for Local<'_> {
     fn node(&self, path: &str) -> Option<Node> {
-        let metadata = fs::symlink_metadata(path).ok()?;
-        Some(match metadata.file_type() {
-            kind if kind.is_symlink() => Node::Link(fs::read_link(path).ok()?.to_string_lossy().into_owned()),
-            kind if kind.is_dir() => Node::Folder,
-            kind if kind.is_file() => {
-                Node::File { size: metadata.len(), executable: metadata.permissions().mode() & 0o111 != 0 }
-            }
-            _ => Node::Special,
-        })
+        if let Some(node) = self.nodes.borrow().get(path) {
+            return node.clone();
+        }
+        self.nodes.borrow_mut().entry(path.to_owned()).or_insert(look_at(path)).clone()
     }
 
     fn list(&self, folder: &str) -> Result<Vec<(String, Kind)>, Unknown> {

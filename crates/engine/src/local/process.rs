@@ -10,6 +10,8 @@ use sayso_core::machine::Unknown;
 
 use super::Local;
 
+pub type Lines = Result<Vec<String>, Unknown>;
+
 impl Local<'_> {
     /// Git's output, split at NULs or line ends as `-z` says.
     pub(super) fn git(&self, folder: &str, arguments: &[&str]) -> Result<Vec<String>, Unknown> {
@@ -23,12 +25,16 @@ impl Local<'_> {
         self.git_with(folder, arguments, &filters)
     }
 
-    fn git_with(
-        &self,
-        folder: &str,
-        arguments: &[&str],
-        emptied_keys: &[String],
-    ) -> Result<Vec<String>, Unknown> {
+    fn git_with(&self, folder: &str, arguments: &[&str], emptied_keys: &[String]) -> Lines {
+        let question = [folder].iter().chain(arguments).map(|word| (*word).to_owned()).collect();
+        self.answers
+            .borrow_mut()
+            .entry(question)
+            .or_insert_with(|| self.run_git(folder, arguments, emptied_keys))
+            .clone()
+    }
+
+    fn run_git(&self, folder: &str, arguments: &[&str], emptied_keys: &[String]) -> Lines {
         let failed = |cause: &dyn std::fmt::Display| Unknown(cause.to_string());
         let mut command = Command::new(self.git_program().ok_or_else(|| failed(&"git is not installed"))?);
         command.args(["--no-optional-locks", "--no-pager"]).args(arguments).current_dir(folder);

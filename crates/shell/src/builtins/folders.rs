@@ -21,7 +21,7 @@ impl Shell<'_> {
             }
             _ => ANY.into(),
         };
-        let is_sure = self.enter(&text, flags.contains('P'));
+        let is_sure = self.enter(&text, flags.contains('P')) && !self.may_have_vanished(&here);
         self.store("OLDPWD", vec![here.clone()]);
         if self.state.variables.contains_key("PWD") {
             self.store("PWD", self.state.cwd.clone());
@@ -34,6 +34,17 @@ impl Shell<'_> {
             self.print_unknown();
         }
         Some(if is_sure { before.killed() } else { before })
+    }
+
+    /// Whether git or a runner could have removed the folder just entered, coming from `before`.
+    fn may_have_vanished(&self, before: &str) -> bool {
+        let folder = self.cwd();
+        let is_inner = self.scene.places.in_workspace(&folder)
+            && !self.scene.places.roots.contains(&folder)
+            && !path::is_within(before, &folder);
+        is_inner
+            && (self.git.has_moved_files
+                || (self.has_run_project && self.scene.machine.looks_disposable(&folder)))
     }
 
     /// Makes `text` the working folder, and says whether it surely is a folder.

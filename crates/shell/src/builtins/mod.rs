@@ -50,7 +50,7 @@ impl Shell<'_> {
             "test" | "[" => self.test(arguments, false),
             "eval" => return self.nested(|shell| shell.run_text(&operands_of_eval(arguments).join(" "))),
             "source" | "." => operands.iter().take(1).for_each(|file| self.source(file)),
-            "command" if flags.contains(['v', 'V']) => self.print_unknown(),
+            "command" if flags.contains(['v', 'V']) => self.locate_programs(operands, flags == "v"),
             "command" | "builtin" => return self.nested(|shell| shell.run_arguments(operands)),
             "exec" if !flags.is_empty() => self.opaque_inline("gives `exec` a flag"),
             "exec" if operands.is_empty() => {}

@@ -97,7 +97,10 @@ impl Shell<'_> {
         let values = match (fills_array, lists_paths) {
             (true, true) => vec![format!("{}{ELEMENT_END}", input.trim_end())],
             (true, false) => vec![format!("{WORDS}{ELEMENT_END}")],
-            _ if !lines.is_empty() && lines.iter().all(is_plain) => union(&[], &lines),
+            _ if !lines.is_empty() && lines.iter().all(is_plain) => {
+                // Outside a loop, nothing stops a read past the end.
+                union(&Vec::from_iter((self.frame.loops == 0).then(String::new)), &lines)
+            }
             _ => vec![ANY.into()],
         };
         for name in names {
@@ -120,6 +123,7 @@ impl Shell<'_> {
                 Some(flags) if flags.starts_with(['-', '+']) => {
                     let option =
                         flags.ends_with('o').then(|| words.next()).flatten().map_or("", String::as_str);
+                    self.traces |= flags.contains('x') || option == "xtrace";
                     let is_known = matches!(
                         option,
                         "" | "pipefail"

@@ -69,6 +69,8 @@ impl Shell<'_> {
         }
         let mut spellings = vec![text.clone()];
         if text.contains(TOKEN) {
+            // A program that fails prints nothing.
+            spellings.extend(text.contains(&format!("/{TOKEN}/")).then(|| text.replace(TOKEN, "")));
             spellings.extend(self.matching_paths(&wildcard::escape(&text).replace(TOKEN, "*"), false));
         }
         Some(spellings)

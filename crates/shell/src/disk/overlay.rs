@@ -13,6 +13,8 @@ pub struct Made {
     /// The real paths whose content was moved here.
     pub origins: BTreeSet<String>,
     pub downloaded: bool,
+    /// Written afresh rather than edited.
+    pub replaced: bool,
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use sayso_core::machine::Kind;
 use sayso_core::{Effect, Op, path, wildcard};
 
 use super::locate::Located;
-use crate::hole::{self, ANY, Described, PathSet};
+use crate::hole::{self, ANY, Described, Listed, PathSet};
 use crate::shell::Shell;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +36,12 @@ impl Shell<'_> {
                 || text.ends_with('/')
                 || text.ends_with("/.")
                 || text == ".";
-            let recursive = folder && matches!(look, Look::Search | Look::Tree);
+            // A glob may pick a link to a folder, which has no content to print.
+            if look == Look::Content && folder && located.effect(Op::Read).other_path.is_some() {
+                continue;
+            }
+            let recursive =
+                (folder || located.path.starts_with("/proc/")) && matches!(look, Look::Search | Look::Tree);
             let scope = self.project_around(&located.path);
             self.record(Effect {
                 folder,
@@ -69,11 +74,7 @@ impl Shell<'_> {
     fn read_set(&mut self, set: &PathSet, look: Look) {
         let whole_look = if look == Look::Names { Look::Names } else { Look::Search };
         set.under.iter().for_each(|folder| self.read(folder, whole_look));
-        let Some(finder) =
-            set.finder.as_ref().filter(|finder| look != Look::Names && !finder.is_everything())
-        else {
-            return;
-        };
+        let (Listed::Found(finder), false) = (&set.listed, look == Look::Names) else { return };
         if look != Look::Search || finder.names().any(|name| self.singles_out_secrets(name)) {
             for found in self.find_nearest(finder, &set.under) {
                 self.read(&found, Look::Content);

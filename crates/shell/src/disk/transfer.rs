@@ -16,6 +16,8 @@ pub struct Transfer {
     pub recursive: bool,
     /// A file at the destination is left alone, or backed up.
     pub spares: bool,
+    /// The program may decide not to go ahead.
+    pub hesitates: bool,
     /// The destination is the new name even if it is a folder.
     pub exact: bool,
     /// The destination is a folder even if it does not exist yet.
@@ -102,7 +104,10 @@ impl Shell<'_> {
                 (true, true) => self.walk_whole(&from.path),
             };
             self.record(Effect { folder: is_tree, recursive: is_tree, ..from.effect(Op::Read) });
-            let mut arrives = !names.is_empty();
+            let mut arrives = !names.is_empty() && !how.hesitates;
+            if how.moves && names.iter().any(|name| name.starts_with("/dev/")) {
+                self.delete(source, true);
+            }
             for name in &names {
                 for to in self.targets(name, Op::Write, !how.moves) {
                     arrives &= path::parent(&to.path).is_some_and(|parent| self.is_surely_folder(parent))
@@ -124,6 +129,7 @@ impl Shell<'_> {
                 let op = if how.moves { Op::Delete } else { Op::Read };
                 self.record(Effect {
                     folder: *kind == Kind::Folder,
+                    moved: how.moves,
                     scope,
                     ..Located::exactly(child).effect(op)
                 });
@@ -132,8 +138,7 @@ impl Shell<'_> {
                 self.record(from.effect(Op::Write));
             }
             if how.moves {
-                self.record(Effect { folder: is_tree, ..from.effect(Op::Write) });
-                self.record(Effect { folder: is_tree, ..from.effect(Op::Delete) });
+                self.record(Effect { folder: is_tree, moved: true, ..from.effect(Op::Delete) });
                 self.note_removed(&from.path, arrives && froms.len() == 1 && !how.spares && !is_tree);
             }
         }

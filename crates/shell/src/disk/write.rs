@@ -26,7 +26,8 @@ impl Shell<'_> {
     pub(super) fn write_at(&mut self, located: &Located, put: Put) {
         let path = located.path.as_str();
         let real = self.real(path);
-        let folder = put == Put::Folder || self.may_be_folder(path);
+        let folder =
+            (put == Put::Folder && !matches!(real, Some(Node::File { .. }))) || self.may_be_folder(path);
         let loss =
             (put == Put::Replace && !(self.scene.is_refused)(path)).then(|| self.overwritten(path)).flatten();
         let undo = if real.is_some() && put == Put::Append { Undo::WithEffort } else { Undo::Yes };
@@ -35,7 +36,11 @@ impl Shell<'_> {
             self.reading.created.push(wildcard::escape(path).replace(TOKEN, "*"));
         }
         if real != Some(Node::Folder) {
-            self.overlay.update(path, |made| if folder { made.folder = true } else { made.file = true });
+            self.overlay.update(path, |made| {
+                made.folder |= folder;
+                made.file |= !folder;
+                made.replaced |= put == Put::Replace;
+            });
         }
     }
 

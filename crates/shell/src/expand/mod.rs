@@ -85,7 +85,12 @@ impl Shell<'_> {
                 Part::DoubleQuoted(inner) => self.expand_parts(inner, true, fields),
                 Part::Parameter(parameter) => self.expand_parameter(parameter, quoted, fields),
                 Part::Command(script) => {
-                    let printed = self.substitute(script);
+                    let mut printed = self.substitute(script);
+                    // A list may be empty, and then its word vanishes or names the folder before it.
+                    let is_list = matches!(self.holes.whole(&printed).as_deref(), Some(Described::Paths(_)));
+                    if is_list && self.pick(&format!("{:p}", *script), &[false, true]) == Some(true) {
+                        printed.clear();
+                    }
                     self.push_value(printed.trim_end_matches('\n'), quoted, fields);
                 }
                 Part::Process(script) => {

@@ -31,7 +31,10 @@ impl Shell<'_> {
                 if is_missing(*or_empty) && !assigns {
                     return self.expand_default(word, quoted, fields);
                 }
+                let was_testing = self.is_testing;
+                self.is_testing &= !assigns;
                 let default = self.expand_whole(word);
+                self.is_testing = was_testing;
                 if assigns && (is_missing(*or_empty) || is_unknown) {
                     self.assign(&parameter.name, default.clone());
                     values = vec![if is_unknown { ANY.into() } else { default }];

@@ -53,7 +53,13 @@ impl Shell<'_> {
             .and_then(|values| self.pick(name, &values))
             .filter(|value| !value.chars().eq([INHERITED]))
         {
-            _ if SELF_SETTING.contains(&name) => ANY.into(),
+            _ if SELF_SETTING.contains(&name) => {
+                // Some of these keep what was tested.
+                std::mem::take(&mut self.tested)
+                    .into_iter()
+                    .for_each(|name| self.record(Effect::new(Op::Env, name)));
+                ANY.into()
+            }
             Some(value) => value,
             None => self.inherited(name),
         }
@@ -74,7 +80,9 @@ impl Shell<'_> {
             "@" => format!("{WORDS}{ELEMENT_END}"),
             _ if TOKENS.contains(&name) => TOKEN.into(),
             _ => {
-                if !self.is_testing && is_name(name) {
+                if self.is_testing && !self.traces {
+                    self.tested.push(name.to_owned());
+                } else if is_name(name) {
                     self.record(Effect::new(Op::Env, name));
                 }
                 ANY.into()

@@ -58,9 +58,9 @@ impl Shell<'_> {
         let staged = call.has("-S --staged");
         if !staged || call.has("-W --worktree") {
             let source = call.value("-s --source").or(staged.then_some("HEAD"));
-            let paths =
-                if call.operands.is_empty() { &[WHOLE_TREE.to_owned()] } else { call.operands.as_slice() };
-            self.discard(paths, source.map_or(Source::Index, Source::Revision));
+            if !call.operands.is_empty() || call.has("-p --patch") {
+                self.discard(&call.operands, source.map_or(Source::Index, Source::Revision));
+            }
         }
     }
 
@@ -82,16 +82,27 @@ impl Shell<'_> {
         }
     }
 
+    /// Giving up a rebase's step resets the work tree. What the step itself staged is no loss.
+    pub(super) fn git_abandon_step(&mut self) {
+        let git = self.git_root().map(|root| path::join(&root, ".git")).unwrap_or_default();
+        let is_rebasing =
+            ["rebase-merge", "rebase-apply"].iter().any(|name| self.real(&path::join(&git, name)).is_some());
+        if is_rebasing || !self.may_be_folder(&git) {
+            self.discard(&[WHOLE_TREE.to_owned()], Source::Index);
+        }
+    }
+
     pub(super) fn git_rm(&mut self, call: &Call<'_>) {
         if call.has("-n --dry-run") {
             return;
         }
         self.git_changes_repository();
         if call.has("--cached") {
+            self.git.has_untracked = true;
             return;
         }
         // Without --force, git refuses to remove a file that has edits.
-        if call.has("-f --force") {
+        if call.has("-f --force") && !call.operands.is_empty() {
             self.discard(&call.operands, Source::Revision("HEAD"));
         }
         for operand in &call.operands {
@@ -109,7 +120,14 @@ impl Shell<'_> {
         let Some((folder, pathspecs)) = self.pathspecs(&call.operands) else { return };
         let are_saved =
             self.git_root().is_some_and(|root| self.state.certain.strays_saved.as_deref() == Some(&root));
-        let which = match (call.has("-x"), call.has("-X"), are_saved) {
+        let rules = self.git_root().map(|root| path::join(&root, ".gitignore")).unwrap_or_default();
+        let rules_differ = self.overlay.holds(&rules)
+            || self.removed.contains(&rules)
+            || call.values("-e --exclude").any(|rule| rule.starts_with('!') || call.has("-X"));
+        if self.git.has_untracked {
+            self.discard(&call.operands, Source::Revision("HEAD"));
+        }
+        let which = match (call.has("-x") || rules_differ, call.has("-X"), are_saved) {
             (true, _, false) => Strays::Both,
             (true, _, true) | (_, true, _) => Strays::Ignored,
             (false, false, false) => Strays::Untracked,

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use sayso_core::{Effect, Op, Undo, path};
 
 use crate::disk::{Look, Put, Transfer};
-use crate::hole::{self, Described};
+use crate::hole::{self, Described, Listed};
 use crate::programs::Call;
 use crate::shell::Shell;
 
@@ -21,6 +21,10 @@ pub struct GitMemory {
     added: Vec<(String, Vec<String>)>,
     /// Edits came into the work tree that the real one does not show yet.
     edits_arrived: bool,
+    pub has_moved_files: bool,
+    /// Files left the index, so a clean takes them too.
+    has_untracked: bool,
+    has_dropped_tag: bool,
     has_stashed: bool,
     has_committed: bool,
     has_switched: bool,
@@ -35,6 +39,9 @@ impl Shell<'_> {
             .flat_map(|given| &given.values)
             .for_each(|setting| self.git_setting(setting));
         let subcommand = call.subcommand();
+        if matches!(subcommand, "reset" | "restore" | "rm" | "update-index") {
+            self.state.certain.all_staged = None;
+        }
         let needs_no_repository =
             matches!(subcommand, "" | "version" | "help" | "clone" | "init" | "ls-remote")
                 || call.has("--global");
@@ -78,7 +85,11 @@ impl Shell<'_> {
                         .has("-l --list -n --contains --no-contains --points-at --merged --no-merged -v") => {
             }
             "symbolic-ref" if call.operands.len() < 2 => {}
-            "tag" | "symbolic-ref" => self.git_changes_repository(),
+            "tag" | "symbolic-ref" => {
+                self.git_changes_repository();
+                self.git.has_dropped_tag |= call.has("-d --delete -f --force");
+            }
+            "rebase" if call.has("--abort --skip") => self.git_abandon_step(),
             "push" => self.git_push(call),
             "clone" => self.git_clone(call),
             _ if subcommand.starts_with("stash") => self.git_stash(call),
@@ -91,12 +102,29 @@ impl Shell<'_> {
                 matches!(subcommand, "merge" | "pull" | "rebase" | "cherry-pick" | "revert");
             self.state.certain.edits_saved = None;
         }
+        let moves_files = matches!(
+            subcommand,
+            "checkout"
+                | "switch"
+                | "restore"
+                | "reset"
+                | "rm"
+                | "merge"
+                | "pull"
+                | "rebase"
+                | "revert"
+                | "cherry-pick"
+        );
+        self.git.has_moved_files |= moves_files || subcommand.starts_with("stash");
         self.git_print(call);
     }
 
     fn git_print(&mut self, call: &Call<'_>) {
-        let lists_names =
-            call.subcommand() == "ls-files" && call.flags.iter().all(|given| given.flag.is_none());
+        let lists_names = call.subcommand() == "ls-files"
+            && call.flags.iter().all(|given| given.flag.is_none() || given.name == "-C");
+        let prints_hashes = call
+            .value("--format --pretty")
+            .is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"));
         match (call.subcommand(), self.git_root()) {
             ("rev-parse", Some(root))
                 if call
@@ -109,14 +137,50 @@ impl Shell<'_> {
             {
                 self.print(&(root + "\n"));
             }
-            ("ls-files", _) if lists_names => self.print_paths(vec![".".to_owned()], None),
-            ("diff" | "grep", Some(root))
-                if call.has("--name-only -l --files-with-matches") && !call.has("--no-index") =>
+            ("ls-files", _) if lists_names && !call.has("-o --others") => {
+                self.print_listed(".", Listed::Tracked(call.operands.clone()))
+            }
+            ("ls-files", _) if lists_names && call.has("--exclude-standard") => {
+                self.print_paths(vec![".".to_owned()], Listed::Unknown)
+            }
+            ("diff", Some(root)) if call.has("--name-only") && !call.has("--no-index") => {
+                let is_work_tree = call
+                    .operands
+                    .iter()
+                    .take(call.dashes.unwrap_or(usize::MAX))
+                    .all(|operand| operand == "HEAD");
+                let listed = if is_work_tree { Listed::Changed } else { Listed::Tracked(Vec::new()) };
+                let is_at_root = self.git_folder().as_ref() == Some(&root);
+                self.print_listed(&root, if is_at_root { listed } else { Listed::Unknown });
+            }
+            ("grep", _)
+                if call.has("--name-only -l --files-with-matches") && !call.has("--no-index --untracked") =>
             {
-                self.print_paths(vec![root], None)
+                let pathspecs =
+                    call.dashes.and_then(|dashes| call.operands.get(dashes..)).unwrap_or_default();
+                self.print_listed(".", Listed::Tracked(pathspecs.to_vec()));
+            }
+            ("log" | "show", _)
+                if prints_hashes
+                    && call.flags.iter().all(|given| {
+                        given.name.len() <= 3 && !"-p -u".contains(&given.name)
+                            || matches!(
+                                given.name.as_str(),
+                                "--format" | "--pretty" | "--reverse" | "--no-merges"
+                            )
+                    })
+                    && (call.subcommand() == "log" || call.has("-s")) =>
+            {
+                self.print(&format!("{}\n", hole::TOKEN));
             }
             _ => self.print_as_promised(call),
         }
+    }
+
+    /// After a change to the index or the branch, the real repository no longer says what git would list.
+    fn print_listed(&mut self, under: &str, listed: Listed) {
+        let is_stale = !self.git.added.is_empty() || self.git.has_moved_files || self.git.has_committed;
+        self.print_paths(vec![under.to_owned()], if is_stale { Listed::Unknown } else { listed });
     }
 
     /// The working folder with its links resolved, if it is known.
@@ -147,6 +211,15 @@ impl Shell<'_> {
     fn git_show(&mut self, call: &Call<'_>) {
         let skipped = usize::from(call.subcommand() == "grep" && !call.has("-e -f"));
         let root = self.git_root().unwrap_or_else(|| self.cwd());
+        call.values("-L")
+            .filter_map(|range| range.rsplit_once(':'))
+            .for_each(|(_, file)| self.read(file, Look::Content));
+        let lists_only = |given: &crate::programs::Given<'_>| {
+            !given.name.starts_with("-U") && !"-p -u -c -m -L -W -S -G --patch --unified --cc --word-diff --color-words --binary --patch-with-stat --diff-merges --remerge-diff".split(' ').any(|flag| flag == given.name)
+        };
+        if call.subcommand() == "log" && call.flags.iter().all(lists_only) {
+            return;
+        }
         for (position, operand) in call.operands.iter().enumerate().skip(skipped) {
             let is_path = call.has("--no-index")
                 || call.dashes.is_some_and(|dashes| position >= dashes)
@@ -193,6 +266,21 @@ impl Shell<'_> {
         {
             self.read(operand, if call.has("-f --force") { Look::Tree } else { Look::Search });
         }
+        if call.has("-f --force")
+            && (call.operands.is_empty()
+                || call.operands.iter().any(|operand| operand.contains(['*', '?', '[', ':'])))
+        {
+            let root = self.git_root().unwrap_or_else(|| self.cwd());
+            self.read(&root, Look::Tree);
+        }
+        let is_whole = match call.operands.as_slice() {
+            [] => call.has("-A --all"),
+            [only] => only == "." && self.git_folder() == self.git_root(),
+            _ => false,
+        };
+        if is_whole && !call.has("-u --update -N --intent-to-add -p --patch") {
+            self.state.certain.all_staged = self.git_root().map(Into::into);
+        }
         if let Some(folder) = self.git_folder().filter(|_| !call.has("-u --update")) {
             let is_open =
                 call.operands.is_empty() || call.operands.iter().any(|operand| hole::has_holes(operand));
@@ -208,8 +296,15 @@ impl Shell<'_> {
         }
         self.git_changes_repository();
         self.git.has_committed = true;
-        if call.has("-a --all") {
-            self.state.certain.edits_saved = self.git_root().map(Into::into);
+        let root = self.git_root().map(Into::into);
+        let holds_all = call.operands.is_empty()
+            && !call.has("-o --only")
+            && self.state.certain.all_staged.take() == root;
+        if holds_all {
+            self.state.certain.strays_saved = root.clone();
+        }
+        if holds_all || call.has("-a --all") {
+            self.state.certain.edits_saved = root;
         }
     }
 

@@ -65,6 +65,8 @@ impl Shell<'_> {
         let is_current = branch == "HEAD";
         let is_open = hole::has_holes(branch)
             || kept.is_some_and(hole::has_holes)
+            || self.git.has_dropped_tag
+            || (self.git.has_switched && self.git.has_committed)
             || (is_current && (self.git.has_switched || self.git.has_committed));
         match self.git_folder().filter(|_| !is_open) {
             Some(folder) if (self.scene.is_refused)(&folder) => {}
@@ -122,7 +124,11 @@ impl Shell<'_> {
             }
             "stash pop" | "stash apply" | "stash branch" => {
                 self.git.edits_arrived |= call.subcommand() != "stash apply";
-                (self.state.certain.edits_saved, self.state.certain.strays_saved) = (None, None);
+                (
+                    self.state.certain.edits_saved,
+                    self.state.certain.strays_saved,
+                    self.state.certain.all_staged,
+                ) = (None, None, None);
             }
             _ => {}
         }

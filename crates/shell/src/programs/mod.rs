@@ -12,10 +12,10 @@ mod wrapped;
 use sayso_catalog::{Entry, Prints, Reader, Role};
 use sayso_core::{Effect, Op};
 
-pub use call::Call;
+pub use call::{Call, Given};
 
 use crate::flow::Failure;
-use crate::hole::{self, Described, PLAIN, PathSet, TOKEN};
+use crate::hole::{self, Described, Listed, PLAIN, PathSet, TOKEN};
 use crate::readers::Finder;
 use crate::shell::Shell;
 use crate::state::State;
@@ -92,6 +92,14 @@ impl Shell<'_> {
                     (false, false) => self.print(&format!("{TOKEN}\n")),
                 }
             }
+            Some(Prints::Part)
+                if paths.is_empty()
+                    && self.input.as_ref().is_some_and(|input| {
+                        input.trim_end().chars().all(|char| matches!(char, TOKEN | PLAIN))
+                    }) =>
+            {
+                self.print(&self.input.clone().unwrap_or_default());
+            }
             Some(Prints::Lines) if paths.is_empty() => match self.input.clone() {
                 Some(input) if self.is_any_of_its_lines(&input) => self.print(&input),
                 _ => self.print_unknown(),
@@ -101,9 +109,9 @@ impl Shell<'_> {
                 let lists = call.operands_with_roles().any(|(role, _)| role == Role::List)
                     && !call.has("-d --directory");
                 if lists && paths.iter().any(|path| hole::has_holes(path) || self.is_surely_folder(path)) {
-                    self.print_paths([paths, vec![".".to_owned()]].concat(), None);
+                    self.print_paths([paths, vec![".".to_owned()]].concat(), Listed::Unknown);
                 } else {
-                    self.print_paths(paths, Some(Finder::everything()));
+                    self.print_paths(paths, search_list(call));
                 }
             }
             _ => self.print_unknown(),
@@ -117,14 +125,40 @@ impl Shell<'_> {
     }
 
     /// Prints paths that lie under `under`, without knowing which.
-    pub fn print_paths(&mut self, under: Vec<String>, finder: Option<Finder>) {
+    pub fn print_paths(&mut self, under: Vec<String>, listed: Listed) {
         let hole = self.holes.add(Described::Paths(PathSet {
             cwd: self.cwd(),
             under,
-            finder,
+            listed,
             splits: true,
             is_several: true,
         }));
         self.print(&format!("{hole}\n"));
     }
+}
+
+/// What a program that lists matching files could list, by the filters that grep and ripgrep share.
+fn search_list(call: &Call<'_>) -> Listed {
+    let follows = call
+        .flags
+        .iter()
+        .filter_map(|given| given.flag)
+        .flat_map(|flag| &flag.does)
+        .any(|deed| deed.role == Role::Follow);
+    let is_ripgrep = call.entry.name == "rg";
+    if follows || !(is_ripgrep || call.entry.name == "grep" || call.entry.name == "ls") {
+        return Listed::Unknown;
+    }
+    let is_name = |glob: &&str| !glob.contains(['/', '{', '!']) && !hole::has_holes(glob);
+    let globs: Vec<&str> = call.values(if is_ripgrep { "-g --glob" } else { "--include" }).collect();
+    let names = if globs.iter().all(is_name) && !call.has("--exclude --iglob -t --type") {
+        globs.iter().map(|glob| (*glob).to_owned()).collect()
+    } else {
+        Vec::new()
+    };
+    let skips_hidden = is_ripgrep
+        && !call.has("-. --hidden -u --unrestricted --iglob")
+        && globs.iter().all(|glob| glob.starts_with("*."));
+    let skipped = call.values("--exclude-dir").filter(is_name).chain(skips_hidden.then_some(".*"));
+    Listed::Among(Finder::of_search(names, skipped.map(str::to_owned).collect()))
 }

@@ -73,7 +73,7 @@ impl Shell<'_> {
         self.record(effect);
     }
 
-    fn listen(&mut self, address: &str) {
+    pub fn listen(&mut self, address: &str) {
         let host = endpoint(address, None).map_or_else(|| "0.0.0.0".to_owned(), |(host, _)| host);
         self.record(Effect::new(Op::Listen, host));
     }

@@ -17,10 +17,11 @@ const EVERY_PACKAGE: &str = "-r --recursive --workspaces -ws";
 const PACKAGE_DEPTH: usize = 3;
 
 impl Shell<'_> {
-    pub(super) fn run_package_script(&mut self, call: &Call<'_>, name: &str, rest: &[String]) {
+    pub(super) fn run_package_script(&mut self, call: &Call<'_>, name: &str, rest: Option<&[String]>) {
         let is_operand = call.operands.first().is_some_and(|first| first == name)
             && call.deeds().iter().all(|deed| deed.value != name);
-        let operands = call.operands.iter().skip(usize::from(is_operand));
+        let operands = call.operands.iter().skip(usize::from(is_operand)).filter(|_| rest.is_some());
+        let rest = rest.unwrap_or_default();
         let arguments: Vec<String> = operands.chain(rest).filter(|word| *word != "--").cloned().collect();
         let act = self.act_of_task(name);
         let mut is_defined = false;
@@ -59,6 +60,11 @@ impl Shell<'_> {
                 arguments.iter().for_each(|argument| self.read_if_path(argument));
                 if !is_defined {
                     self.pass_on(&arguments);
+                    if arguments.iter().any(|argument| argument.contains("0.0.0.0"))
+                        || arguments.last().is_some_and(|last| last == "--host")
+                    {
+                        self.listen("0.0.0.0");
+                    }
                 }
             }
             None if is_defined => self.run_project("project.run"),

@@ -131,7 +131,7 @@ impl Shell<'_> {
             others
                 .iter()
                 .find_map(|folder| runnable(self, folder))
-                .filter(|_| self.scene.catalog.entry(name).is_none())
+                .filter(|file| self.scene.catalog.entry(name).is_none() || self.overlay.holds(file))
         })
     }
 

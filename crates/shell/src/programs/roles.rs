@@ -6,7 +6,7 @@ use sayso_core::{Effect, Op, wildcard};
 use super::Call;
 use crate::disk::{Look, Put};
 use crate::hole::{self, OWN_PID};
-use crate::shell::Shell;
+use crate::shell::{COMMAND_STEPS, Shell};
 
 impl Shell<'_> {
     pub(super) fn apply_roles(&mut self, call: &Call<'_>) {
@@ -45,14 +45,20 @@ impl Shell<'_> {
         uses.sort_by_key(|(role, _)| {
             (!matches!(role, Role::Dir | Role::Assign), *role != Role::Url, role.takes_the_rest())
         });
+        let searched: Vec<&str> = uses
+            .iter()
+            .filter(|(role, _)| matches!(role, Role::Search | Role::Tree))
+            .map(|(_, folder)| *folder)
+            .collect();
         let downloads = uses.iter().any(|(role, _)| *role == Role::Url);
         self.reach_endpoints(call, &uses);
         for (role, value) in &uses {
             match role {
                 Role::Glob | Role::Follow => {
-                    for (_, folder) in
-                        uses.iter().filter(|(role, _)| matches!(role, Role::Search | Role::Tree))
-                    {
+                    for folder in &searched {
+                        if !self.spend(COMMAND_STEPS) {
+                            return;
+                        }
                         if *role == Role::Glob {
                             self.read_picked(folder, value)
                         } else {
@@ -102,7 +108,13 @@ impl Shell<'_> {
             Role::Tree => self.read(value, Look::Tree),
             Role::Write | Role::Append if value == "-" => {}
             Role::Write => self.write(value, Put::Replace),
-            Role::Append => self.write(value, Put::Append),
+            Role::Append => {
+                self.write(value, Put::Append);
+                let repository = format!("{value}/.git");
+                if call.has("-R --recursive") && self.exists(&repository) {
+                    self.write(&repository, Put::Append);
+                }
+            }
             Role::Edit => self.edit(value),
             Role::Folder => self.write(value, Put::Folder),
             Role::Unpack => self.unpack(value, &call.words),
@@ -121,7 +133,8 @@ impl Shell<'_> {
             Role::Pid if value.starts_with('%') || value.chars().eq([OWN_PID]) => {}
             Role::Pid => self.act("process.signal"),
             Role::Target => self.run_target(&call.words, value),
-            Role::PackageScript => self.run_package_script(call, value, rest),
+            Role::NpmScript => self.run_package_script(call, value, None),
+            Role::PackageScript => self.run_package_script(call, value, Some(rest)),
             Role::Command => self.run_wrapped(value, rest),
             Role::Tool => self.run_tool(value, rest),
             Role::Fetched => self.run_fetched(value, rest),

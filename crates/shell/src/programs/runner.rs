@@ -1,5 +1,6 @@
 //! Project runners, and the names of the tasks that count as ordinary project work.
 
+use sayso_catalog::{Role, Usage};
 use sayso_core::{Effect, Op, wildcard};
 
 use crate::hole;
@@ -8,10 +9,14 @@ use crate::shell::Shell;
 /// Variables through which a task runner's command line can name a program.
 const PROGRAM_VARIABLES: [&str; 8] = ["SHELL", "MAKE", "CC", "CXX", "PYTHON", "GO", "RM", "CMD"];
 
+const TASK_FILES: [&str; 6] =
+    ["Makefile", "makefile", "GNUmakefile", "justfile", "Taskfile.yml", "mise.toml"];
+
 impl Shell<'_> {
     /// Runs the project in the working folder.
     pub fn run_project(&mut self, act: &str) {
         self.act(act);
+        self.has_run_project = true;
         for located in self.targets(".", Op::Read, true) {
             if !self.scene.places.is_agents(&located.path) {
                 self.record(Effect { folder: true, ..located.effect(Op::Read) });
@@ -24,9 +29,13 @@ impl Shell<'_> {
     pub(super) fn act_of_task(&self, name: &str) -> Option<&'static str> {
         let lists = self.scene.lists;
         let words = words_of(name);
-        let holds = |patterns: &[String]| {
-            patterns.iter().any(|pattern| words.iter().any(|word| wildcard::matches_any_case(pattern, word)))
+        let is_match = |pattern: &String| match pattern.strip_prefix('^') {
+            Some(first) => first
+                .strip_suffix('$')
+                .map_or(words.first().is_some_and(|word| word == first), |whole| whole == name),
+            None => words.iter().any(|word| wildcard::matches_any_case(pattern, word)),
         };
+        let holds = |patterns: &[String]| patterns.iter().any(is_match);
         let names = |patterns: &[String]| patterns.iter().any(|pattern| pattern == name);
         if hole::has_holes(name)
             || (holds(&lists.never_targets) && !names(&lists.targets) && !names(&lists.serve_targets))
@@ -39,16 +48,37 @@ impl Shell<'_> {
         }
     }
 
+    /// Whether `name` is a compiler, interpreter or runner that the catalog knows.
+    pub fn is_toolchain(&self, name: &str) -> bool {
+        let runs_project = |usage: &Usage| {
+            usage.does.iter().any(|deed| deed.value.starts_with("project."))
+                || usage.operands.roles.iter().any(|role| matches!(role, Role::Target | Role::Script))
+        };
+        self.scene.catalog.entry(name).is_some_and(|entry| {
+            runs_project(&entry.usage) || entry.commands.iter().any(|(_, usage)| runs_project(usage))
+        })
+    }
+
     pub(super) fn run_target(&mut self, runner: &str, target: &str) {
+        let is_replaced = |shell: &mut Self, file| {
+            shell
+                .locate(file, true)
+                .iter()
+                .any(|path| shell.overlay.get(path).is_some_and(|made| made.replaced))
+        };
+        if TASK_FILES.into_iter().any(|file| is_replaced(self, file)) {
+            self.opaque_inline(&format!("runs {runner} on tasks that the same command writes"));
+        }
         if let Some((name, value)) = target.split_once('=') {
             // The value lands in recipes as shell text.
-            let is_plain = value
-                .chars()
-                .all(|char| char.is_alphanumeric() || "_-.,:/+=".contains(char) || char == hole::TOKEN);
-            let is_usual_program = !value.contains('/')
-                && self.scene.catalog.entry(value).is_some_and(|entry| {
-                    entry.reader.is_none_or(|reader| reader == sayso_catalog::Reader::Interpreter)
-                });
+            let is_flags = value.starts_with('-') && !value.contains('/');
+            let is_plain = value.chars().all(|char| {
+                char.is_alphanumeric()
+                    || "_-.,:/+=".contains(char)
+                    || char == hole::TOKEN
+                    || (char == ' ' && is_flags)
+            });
+            let is_usual_program = self.is_toolchain(value);
             if !is_plain
                 || value.starts_with('/')
                 || value.contains("../")

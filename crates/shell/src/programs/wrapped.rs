@@ -26,18 +26,16 @@ impl Shell<'_> {
     pub(super) fn run_fetched(&mut self, spec: &str, rest: &[String]) {
         self.in_project_tools = true;
         let name = spec.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(spec, |(name, _)| name);
-        let is_runner =
-            self.scene.catalog.entry(name).is_some_and(|entry| {
-                let usages = [&entry.usage].into_iter().chain(entry.commands.iter().map(|(_, usage)| usage));
-                usages.into_iter().any(|usage| {
-                    usage.does.iter().any(|deed| deed.value.starts_with("project."))
-                        || usage.operands.roles.iter().any(|role| {
-                            matches!(role, sayso_catalog::Role::Target | sayso_catalog::Role::Script)
-                        })
-                })
-            });
+        let is_versioned = name != spec;
+        // A scoped package is known by its last name only if the project has it.
+        let name = name
+            .strip_prefix('@')
+            .map(path::name)
+            .filter(|last| self.exists(&format!("node_modules/{name}")) && !last.is_empty())
+            .unwrap_or(name);
+        let is_runner = self.is_toolchain(name);
         let is_local = !hole::has_holes(name) && self.find_program(name).is_some();
-        if name != spec || !(is_local || is_runner || self.in_runner) {
+        if is_versioned || !(is_local || is_runner || self.in_runner) {
             self.act("package.install");
             self.connect("registry.npmjs.org", None);
         }

@@ -30,7 +30,11 @@ impl Shell<'_> {
         let recursive = call.has("-r -R --recursive -a --archive");
         // `mv` obeys the last of -f, -i and -n.
         let spares = call.has("-n --no-clobber -b") && !call.has("-f --force -i --interactive");
-        self.transfer(sources, destination, Transfer { moves, recursive, spares, ..how });
+        self.transfer(
+            sources,
+            destination,
+            Transfer { moves, recursive, spares, hesitates: call.has("-u --update -i --interactive"), ..how },
+        );
         if recursive && call.has("-L --dereference -H") {
             for source in sources {
                 self.read(source, Look::Tree);

@@ -8,7 +8,7 @@ use sayso_core::{Effect, Op};
 
 use super::finder::{Finder, Test};
 use crate::disk::Put;
-use crate::hole::{self, Described, PathSet};
+use crate::hole::{self, Described, Listed, PathSet};
 use crate::shell::Shell;
 
 const OPTIONS: &str = "-xdev -mount -noleaf -daystart -ignore_readdir_race -nowarn -warn -true";
@@ -197,13 +197,17 @@ impl Shell<'_> {
                 prunes: parser.prunes,
             };
             let found = |shell: &mut Self, splits, is_several| {
-                let finder = Some(finder.clone()).filter(|_| !parser.follows && parser.unknown.is_none());
+                let listed = if parser.follows || parser.unknown.is_some() {
+                    Listed::Unknown
+                } else {
+                    Listed::Found(finder.clone())
+                };
                 shell
                     .holes
                     .add(Described::Paths(PathSet {
                         cwd: shell.cwd(),
                         under: starts.clone(),
-                        finder,
+                        listed,
                         splits,
                         is_several,
                     }))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use sayso_core::machine::{Kind, Node};
 use sayso_core::{path, wildcard};
 
-use crate::hole::{self, Described};
+use crate::hole::{self, Described, Listed};
 use crate::shell::Shell;
 
 /// How many files a look for secrets among read files goes through.
@@ -23,6 +23,10 @@ pub enum Test {
     },
     Type(String),
     Empty,
+    /// Below the folder that the search starts in.
+    Inner,
+    /// A folder whose files no change could harm.
+    Disposable,
     Prune,
     /// `-print`, `-delete` or `-exec`, by its number.
     Action(usize),
@@ -46,18 +50,34 @@ struct File<'a> {
     spelled: &'a str,
     kind: Kind,
     is_empty: &'a dyn Fn() -> Option<bool>,
+    is_inner: bool,
+    is_disposable: &'a dyn Fn() -> bool,
     picked: bool,
     pruned: bool,
 }
 
 impl Finder {
-    /// Stands for a list of which nothing is known but where it lies.
-    pub fn everything() -> Self {
-        Self { expression: Rc::new(Test::Action(0)), action: 0, depths: (0, usize::MAX), prunes: false }
-    }
-
-    pub fn is_everything(&self) -> bool {
-        matches!(*self.expression, Test::Action(_))
+    /// The files that a search could list: those with one of `names`, if any, outside the `skipped` folders.
+    pub fn of_search(names: Vec<String>, skipped: Vec<String>) -> Self {
+        let named = |patterns: Vec<String>| {
+            Test::Any(patterns.into_iter().map(|pattern| Test::Name { pattern, any_case: false }).collect())
+        };
+        let is_wanted = if names.is_empty() { Test::True } else { named(names) };
+        let skips =
+            Test::All(vec![Test::Inner, Test::Any(vec![named(skipped), Test::Disposable]), Test::Prune]);
+        let picks = Test::All(vec![
+            Test::Any(vec![
+                Test::Not(Box::new(Test::Inner)),
+                Test::All(vec![Test::Type("f".to_owned()), is_wanted]),
+            ]),
+            Test::Action(0),
+        ]);
+        Self {
+            expression: Rc::new(Test::Any(vec![skips, picks])),
+            action: 0,
+            depths: (0, usize::MAX),
+            prunes: true,
+        }
     }
 
     /// The patterns that the expression asks names to match.
@@ -95,6 +115,8 @@ impl Finder {
                     .or(types.chars().all(|letter| "dl,".contains(letter)).then_some(false)),
             },
             Test::Empty => (file.is_empty)(),
+            Test::Inner => Some(file.is_inner),
+            Test::Disposable => Some((file.is_disposable)()),
             Test::Prune => {
                 file.pruned |= is_sure && self.prunes;
                 Some(true)
@@ -127,10 +149,23 @@ impl Shell<'_> {
         let described = self.holes.get(hole)?;
         let Described::Paths(set) = &*described else { return None };
         let is_anchored = set.cwd == self.cwd() || set.under.iter().all(|start| start.starts_with('/'));
-        let finder = set.finder.as_ref().filter(|_| {
-            is_anchored && !set.under.iter().chain([&set.cwd]).any(|start| hole::has_holes(start))
-        })?;
-        let found = self.find_within(finder, &set.under, usize::MAX);
+        if !is_anchored || set.under.iter().chain([&set.cwd]).any(|start| hole::has_holes(start)) {
+            return None;
+        }
+        let (machine, folder) = (self.scene.machine, self.locate(&set.cwd, true).pop()?);
+        let from_here = |files: Vec<String>| {
+            files.iter().map(|file| path::relative(file, &folder).unwrap_or(file).to_owned()).collect()
+        };
+        let found: Vec<String> = match &set.listed {
+            Listed::Found(finder) | Listed::Among(finder) => self.find_within(finder, &set.under, usize::MAX),
+            Listed::Tracked(pathspecs) if !pathspecs.iter().any(|pathspec| hole::has_holes(pathspec)) => {
+                from_here(machine.tracked(&folder, pathspecs).ok()?)
+            }
+            Listed::Changed => {
+                from_here(machine.changes(&folder, &[]).ok()?.into_iter().map(|change| change.path).collect())
+            }
+            Listed::Tracked(_) | Listed::Unknown => return None,
+        };
         let falls_apart =
             |path: &String| path.contains(|char: char| char.is_whitespace() || "'\"\\*?[".contains(char));
         (!set.splits || !found.iter().any(falls_apart)).then_some(found)
@@ -171,8 +206,18 @@ impl Shell<'_> {
                 Some(Node::File { size, .. }) => Some(size == 0),
                 _ => None,
             };
-            let mut file =
-                File { spelled: &spelled, kind, is_empty: &is_empty, picked: false, pruned: false };
+            let is_disposable = || {
+                kind == Kind::Folder && !self.overlay.holds(&path) && self.scene.machine.is_regenerable(&path)
+            };
+            let mut file = File {
+                spelled: &spelled,
+                kind,
+                is_empty: &is_empty,
+                is_inner: depth > 0,
+                is_disposable: &is_disposable,
+                picked: false,
+                pruned: false,
+            };
             if depth >= finder.depths.0 {
                 finder.holds(&finder.expression, &mut file, true);
             }

@@ -47,7 +47,14 @@ impl Shell<'_> {
             _ => input.split_ascii_whitespace().map(str::to_owned).collect(),
         };
         let size = if placeholder.is_some() { 1 } else { per_run.unwrap_or(usize::MAX) };
-        for batch in items.chunks(size).chain(items.is_empty().then_some(&[][..])) {
+        let may_run_bare = placeholder.is_none()
+            && !call.has("-r --no-run-if-empty")
+            && items.iter().all(|item| hole::has_holes(item));
+        // The run with no items prints nothing worth following.
+        if may_run_bare {
+            self.capture(|shell| shell.run_repeatedly(command, ""));
+        }
+        for batch in items.chunks(size) {
             let filled: Vec<String> = match placeholder.zip(batch.first()) {
                 Some((placeholder, item)) => {
                     command.iter().map(|word| word.replace(placeholder, item)).collect()
@@ -85,6 +92,7 @@ impl Shell<'_> {
         };
         // A script on the input may read the rest of itself.
         let outer_input = if call.has("-c") { self.input.clone() } else { self.input.replace(ANY.into()) };
+        self.traces |= call.has("-x") || call.values("-o").any(|option| option == "xtrace");
         let was_zsh = mem::replace(&mut self.zsh, call.entry.name == "zsh");
         self.nested(|shell| {
             shell.child_shell(|shell| {

@@ -38,6 +38,7 @@ impl Shell<'_> {
             Reader::Mkdir => return self.mkdir(call),
             Reader::Mktemp => return self.mktemp(call),
             Reader::Shell => return self.shell(call),
+            Reader::Which => return self.locate_programs(&call.operands, call.flags.is_empty()),
             Reader::Xargs => return self.xargs(call),
             Reader::Awk => self.awk(call),
             Reader::Compress => self.compress(call),
@@ -49,6 +50,7 @@ impl Shell<'_> {
             Reader::Link => self.ln(call),
             Reader::Move => self.copy(call, true),
             Reader::Patch => self.patch(call),
+            Reader::Perl => self.perl(call),
             Reader::Remove => {
                 call.operands.iter().for_each(|path| self.delete(path, call.has("-r -R --recursive")))
             }

@@ -48,6 +48,23 @@ impl Shell<'_> {
         self.print(&(folder + "\n"));
     }
 
+    /// `which` and `command -v`.
+    pub fn locate_programs(&mut self, names: &[String], is_plain: bool) {
+        let found = match names {
+            [name]
+                if is_plain
+                    && !name.contains('/')
+                    && !hole::has_holes(name)
+                    && !self.state.functions.contains_key(name.as_str()) =>
+            {
+                self.find_program(name)
+                    .or_else(|| self.scene.catalog.entry(name).map(|_| format!("/usr/bin/{name}")))
+            }
+            _ => None,
+        };
+        self.print(&(found.unwrap_or_else(|| ANY.into()) + "\n"));
+    }
+
     pub(super) fn date(&mut self, call: &Call<'_>) {
         let format = call.operands.last().and_then(|format| format.strip_prefix('+'));
         if call.operands.len() > usize::from(format.is_some()) && !call.has("-j") {

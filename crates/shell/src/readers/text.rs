@@ -34,7 +34,10 @@ impl Shell<'_> {
         }
         // Printing nothing, or deleting every line, leaves no part of the file.
         let empties = call.has("-n --quiet --silent")
-            || matches!(script.trim(), "d" | "1,$d" | "/^/d" | "/.*/d" | "s/.*//" | "Q");
+            || matches!(
+                script.replace([' ', ';', '\n'], "").as_str(),
+                "d" | "1,$d" | "/^/d" | "/$/d" | "/./d" | "/.*/d" | "s/.*//" | "s/.*//g" | "s/^.*$//" | "Q"
+            );
         for file in files {
             self.read(file, Look::Content);
             if call.has("-i --in-place") {
@@ -42,7 +45,7 @@ impl Shell<'_> {
                     self.transfer(
                         std::slice::from_ref(file),
                         &format!("{file}{suffix}"),
-                        Transfer::default(),
+                        Transfer { shares: empties, ..Transfer::default() },
                     );
                 }
                 self.write(file, if empties && suffix.is_empty() { Put::Replace } else { Put::Append });
@@ -56,6 +59,37 @@ impl Shell<'_> {
         let is_assignment =
             |word: &&String| word.split_once('=').is_some_and(|(name, _)| crate::expand::is_name(name));
         files.iter().filter(|word| !is_assignment(word)).for_each(|file| self.read(file, Look::Content));
+    }
+
+    /// One plain substitution is all of Perl that is read.
+    pub(super) fn perl(&mut self, call: &Call<'_>) {
+        let is_substitution = |code: &str| {
+            let mut chars = code.trim().trim_end_matches(';').strip_prefix('s').unwrap_or_default().chars();
+            let Some(delimiter) = chars.next().filter(|char| "/|#!,".contains(*char)) else { return false };
+            let unescaped = chars.as_str().replace("\\\\", "").replace(&format!("\\{delimiter}"), "");
+            let interpolates = ["@", "${", "$(", "(?{", "(??", "(*", "\\N", "\\c"]
+                .iter()
+                .any(|mark| unescaped.contains(mark))
+                || unescaped.split('$').skip(1).any(|after| {
+                    !after.starts_with(|char: char| char.is_ascii_digit() || char == delimiter)
+                        || after
+                            .trim_start_matches(|char: char| char.is_ascii_digit())
+                            .starts_with(['[', '{', '-'])
+                });
+            let parts: Vec<&str> = unescaped.split(delimiter).collect();
+            !interpolates
+                && !hole::has_holes(code)
+                && matches!(parts[..], [_, _, flags] if flags.chars().all(|flag| "gimsx".contains(flag)))
+        };
+        // Perl opens an operand such as `cmd|` as a command.
+        let has_plain_files = call.operands.iter().all(|file| !file.contains(['|', '<', '>']))
+            && call.value("-i").is_none_or(|suffix| !suffix.contains(['/', '*']));
+        match call.values("-e -E").collect::<Vec<_>>()[..] {
+            [] => self.interpreter(call),
+            [code] if call.has("-p") && !call.has("-n -F -a") && is_substitution(code) && has_plain_files => {
+            }
+            ref code => self.run_code("perl", &code.concat()),
+        }
     }
 
     pub(super) fn jq(&mut self, call: &Call<'_>) {
