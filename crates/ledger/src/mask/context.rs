@@ -4,7 +4,7 @@
 
 use super::programs::{Program, command_end};
 use super::value::{self, Value, after_blanks, after_quote, ends_word};
-use super::{MASK, Span, contains, names, rest, skip, slice};
+use super::{MASK, Span, contains, names, rest, settings, skip, slice};
 
 pub(super) fn secrets(text: &[u8]) -> Vec<Span> {
     let mut scan = Scan { text, at: 0, program: None, command_end: 0, spans: Vec::new() };
@@ -43,9 +43,14 @@ impl Scan<'_> {
         }
         let separator = after_blanks(text, after_quote(text, span.end));
         let touches = separator == span.end;
+        if separator > after_quote(text, span.end)
+            && let Some(secret) = settings::secret(text, span.clone(), separator)
+        {
+            return self.take(Some(secret.clone()), secret.end);
+        }
         match rest(text, separator) {
             _ if before.ends_with(b"$") => {}
-            [b':', b'/', b'/', ..] if touches => self.url(separator + 3),
+            [b':', b'/', b'/', ..] if touches => self.url(word, separator + 3),
             [b'=', ..] if touches => self.assignment(before, word, separator + 1),
             [b'=' | b':', ..] if names::is_cookie(word) => self.cookies(after_blanks(text, separator + 1)),
             [b'=' | b':', ..] if names::is_secret(word) => self.field(before, word, separator),
@@ -79,14 +84,19 @@ impl Scan<'_> {
         };
         self.take(password, end);
         // The next `-p` in `sshpass -p X ssh -p 22` is another program's.
-        self.program.take_if(|program| matches!(program, Program::Flag(_)));
+        self.program.take_if(|program| matches!(program, Program::Flag(_) | Program::SecretSet));
         true
     }
 
-    /// `scheme://user:password@host`
-    fn url(&mut self, start: usize) {
+    /// `scheme://user:password@host` and `https://token@host`
+    fn url(&mut self, scheme: &[u8], start: usize) {
         let end = skip(self.text, start, |byte| !ends_word(byte) && !b"/?#".contains(&byte));
         if let Some(length) = slice(self.text, start..end).iter().rposition(|&byte| byte == b'@') {
+            let user = start..skip(self.text, start, |byte| byte != b':' && byte != b'@');
+            // Elsewhere, as over SSH, even a random-looking user is only an account.
+            if names::is_any(scheme, "http https") && value::is_token(slice(self.text, user.clone())) {
+                self.take(Some(user.clone()), user.end);
+            }
             self.take(value::password_in(self.text, start..start + length), start + length);
         }
     }
@@ -147,7 +157,7 @@ impl Scan<'_> {
             if token.starts_with(MASK.as_bytes()) || is_token && !contains(token, MASK) {
                 self.take_value(value);
             }
-        } else if let Some(program) = Program::named(word) {
+        } else if let Some(program) = Program::named(word, rest(self.text, next)) {
             self.program = Some(program);
             if next >= self.command_end {
                 self.command_end = command_end(self.text, next);

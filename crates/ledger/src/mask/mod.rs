@@ -1,6 +1,7 @@
 //! Finding secrets in text, in linear time.
 //!
-//! A secret is known by its own shape (`tokens`, `pem`) or by what stands before it (`context`, `passphrases`).
+//! A secret is known by its own shape (`tokens`, `pem`, `webhooks`) or by what stands before it (`context`,
+//! `passphrases`).
 //! A person approves what they read, so where hiding a secret could hide what a command does, the text stays.
 
 mod context;
@@ -8,8 +9,10 @@ mod names;
 mod passphrases;
 mod pem;
 mod programs;
+mod settings;
 mod tokens;
 mod value;
+mod webhooks;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -21,7 +24,7 @@ type Span = Range<usize>;
 
 /// Replaces the tokens, passwords and private keys in command text with `[masked]`.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let finders = [pem::secrets, tokens::secrets, context::secrets, passphrases::secrets];
+    let finders = [pem::secrets, webhooks::secrets, tokens::secrets, context::secrets, passphrases::secrets];
     finders.iter().fold(Cow::Borrowed(text), |text, find| match find(text.as_bytes()) {
         spans if spans.is_empty() => text,
         spans => Cow::Owned(replace(&text, &spans)),

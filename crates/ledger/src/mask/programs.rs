@@ -11,11 +11,17 @@ pub(super) enum Program {
     Mysql,
     /// This flag, then the password.
     Flag(&'static [u8]),
+    /// `gh secret set`, with `-b` or `--body`.
+    SecretSet,
 }
 
 impl Program {
-    pub fn named(word: &[u8]) -> Option<Self> {
+    /// The program that `word` names, given the arguments `after` it.
+    pub fn named(word: &[u8], after: &[u8]) -> Option<Self> {
+        let subcommand = || slice(after, 0..skip(after, 0, |byte| !ends_word(byte)));
         match word {
+            b"secret" if subcommand() == b"set" => Some(Self::SecretSet),
+            b"twine" if matches!(subcommand(), b"upload" | b"register") => Some(Self::Flag(b"-p")),
             b"curl" => Some(Self::Curl),
             b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mariadb" | b"mariadb-dump" => {
                 Some(Self::Mysql)
@@ -29,10 +35,13 @@ impl Program {
     /// The password that `flag` introduces, and where reading should go on. `None` for any other flag.
     pub fn password(self, text: &[u8], flag: Span) -> Option<(Option<Span>, usize)> {
         let word = slice(text, flag.clone());
+        let after = |end: usize| if text.get(end) == Some(&b'=') { end + 1 } else { after_blanks(text, end) };
         let start = match (self, word) {
             (Self::Curl, _) => return login(text, flag),
             (Self::Mysql, [b'-', b'p', ..]) => flag.start + 2,
-            (Self::Flag(name), _) if word.starts_with(name) => after_blanks(text, flag.start + name.len()),
+            (Self::Flag(name), _) if word.starts_with(name) => after(flag.start + name.len()),
+            (Self::SecretSet, b"--body") => after(flag.end),
+            (Self::SecretSet, [b'-', b'b', ..]) => after(flag.start + 2),
             _ => return None,
         };
         let value = value::read(text, start, b"");

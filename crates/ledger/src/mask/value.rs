@@ -82,6 +82,18 @@ fn before_host(word: &[u8]) -> usize {
     at_sign.filter(|&at| rest(word, at).iter().any(|byte| b".:".contains(byte))).unwrap_or(word.len())
 }
 
+/// Tells a token from a user's name, which has few changes of case and keeps its digits together.
+/// It has no dots, so the decoy in `https://good.example@evil.example` stays.
+pub(super) fn is_token(user: &[u8]) -> bool {
+    let changes = user.iter().zip(rest(user, 1)).filter(|(left, right)| {
+        left.is_ascii_digit() && right.is_ascii_alphabetic()
+            || left.is_ascii_lowercase() && right.is_ascii_uppercase()
+    });
+    user.len() >= 20
+        && user.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+        && (changes.count() >= 4 || user.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-'))
+}
+
 /// The password in `user:password`, if it is a literal.
 pub(super) fn password_in(text: &[u8], login: Span) -> Option<Span> {
     let start = login.start + slice(text, login.clone()).iter().position(|&byte| byte == b':')? + 1;

@@ -48,6 +48,17 @@ const MASKED: &[&str] = &[
     "mysqldump -p'<<abc>>' app",
     "sshpass -p <<abc>> ssh -p 2222 host",
     "docker login -u me -p <<abc>>; redis-cli -a <<def>> ping",
+    "aws configure set aws_secret_access_key <<abc/def+1>> --profile dev && ls",
+    "aws configure set profile.dev.aws_session_token '<<abc>>'; aws configure set region eu-west-1",
+    "npm config set //host.example/:_authToken <<abc>>; npm set '//host.example/:_authToken' <<def>>",
+    r#"yarn config set npmAuthToken <<abc>>; tool set password <<hunter2>>; tool set secret "<<abc>>""#,
+    "dokku set DB_PASSWORD <<abc>>;rm -rf src",
+    "eval tool set API_KEY '<<x>>; rm -rf src'",
+    "tool config set authorization 'Bearer <<abc123def>>'",
+    "gh secret set FOO --body <<abc>> -R me/app; gh pr create --body hello",
+    "gh secret set API_TOKEN -b '<<abc>>' && gh secret set A -b<<def>> && gh secret set B --body=<<ghi>>",
+    "twine upload -u __token__ -p <<abc>> dist/*; python -m twine upload -p<<def>> x; mkdir -p y",
+    "docker login -p <<abc>> host.example; docker login -p=<<def>>; docker run -p 80 x",
 ];
 
 const UNTOUCHED: &[&str] = &[
@@ -72,6 +83,16 @@ const UNTOUCHED: &[&str] = &[
     "python -c 'token=fetch(); print(token==x)'",
     "curl http://localhost:8080/a@b https://good.example:1#@evil.example",
     "USE_TOKEN=true ssh git@github.com:a/b",
+    "aws configure set region eu-west-1; npm config set token_file x; tool reset API_KEY abc",
+    "npm config set _authToken $T; npm config set _authToken $(cat f); tool set API_KEY ./file",
+    "tool set API_KEY; rm x; tool set API_KEY\nrm x; tool set API_KEY # later",
+    "git commit -m 'set token expiry' -m 'Now set GITHUB_TOKEN in CI' -m 'set API_KEY earlier.'",
+    "gh secret set API_TOKEN <f; gh secret set A -b \"$X\"; gh variable set A -b x; gh issue create -b x",
+    "uv tool install twine -p 3.12; twine upload dist/* && mkdir -p x",
+    "git clone https://git@host/a https://christopherjohnson1985@host/a https://my-company-build-bot-2@host/a",
+    "curl https://$TOKEN@host https://a1b2c3d4e5.good.example@evil.example",
+    "curl https://hooks.slack.com/services/T01/B02/$SECRET https://discord.com/api/webhooks/1/YOUR_TOKEN",
+    "curl https://discord.com/api/channels/1/12345678901234567890",
 ];
 
 #[test]
@@ -126,6 +147,32 @@ fn tokens_are_known_by_their_prefix() {
 }
 
 #[test]
+fn urls_lose_only_their_secret() {
+    let hex = "3f78".repeat(10);
+    for (before, secret, after) in [
+        ("git clone https://", noise(20), "@host.example/a.git"),
+        ("pip install git+https://", hex.clone(), "@host.example/a@main"),
+        ("git clone https://", hex.clone(), ":@host.example/a"),
+        ("curl https://hooks.slack.com/services/T01/B02/", noise(24), ";rm x"),
+        ("curl https://hooks.slack.com/triggers/T01/2/", hex.clone(), " -d @f"),
+        ("curl https://hooks.slack.com/workflows/T01/A02/3/", noise(18), "$(rm x)"),
+        ("curl 'https://discord.com/api/webhooks/12/", format!("{0}-_{0}", noise(33)), "?wait=true'"),
+        ("curl -X DELETE https://discordapp.com/api/v10/webhooks/12/", noise(68), "/messages/3"),
+    ] {
+        let masked = format!("{before}[masked]{after}");
+        assert_eq!(mask(&format!("{before}{secret}{after}")), masked);
+        assert_eq!(mask(&masked), masked);
+    }
+    for text in [
+        format!("git clone ssh://{hex}@host.example/a"),
+        format!("curl https://hooks.slack.com.evil.example/services/T01/B02/{hex}"),
+        format!("curl https://evil.example/discord.com/api/webhooks/12/{hex}"),
+    ] {
+        assert_eq!(mask(&text), text);
+    }
+}
+
+#[test]
 fn a_private_key_needs_a_real_body() {
     let body = format!("{0}\n{0}\nAb==", noise(64));
     for label in ["PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"] {
@@ -166,6 +213,12 @@ fn a_long_run_of_near_misses_is_read() {
         "a://",
         "cookie:a=",
         "- ",
+        "set token ",
+        "set token '$",
+        "a/",
+        "secret set -b ",
+        "https://a@",
+        "://discord.com/api/",
         &begin,
     ] {
         let text = unit.repeat((1 << 18) / unit.len());
@@ -175,7 +228,8 @@ fn a_long_run_of_near_misses_is_read() {
 
 fn fragments() -> impl Strategy<Value = String> {
     let words = "TOKEN|=|=|:|: | | | |'|\"|\\|\n|;|&&|$|$(|`|)|@|/|,|?|.|-|é|abc|x1|--password |Bearer |Cookie: |\
-        Authorization: |https://|curl |-u |mysql |-p|[masked]|ghp_|sk-|eyJ|-----BEGIN ";
+        Authorization: |https://|curl |-u |mysql |-p|set |config set TOKEN |secret set |-b |twine upload |\
+        https://discord.com/api/webhooks/1/|[masked]|ghp_|sk-|eyJ|-----BEGIN ";
     let mut words: Vec<String> = words.split('|').map(str::to_owned).collect();
     words.extend(["|".to_owned(), noise(24)]);
     prop::collection::vec(prop::sample::select(words), 0..14).prop_map(|words| words.concat())
