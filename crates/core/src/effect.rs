@@ -66,10 +66,14 @@ pub struct Effect {
     pub moved: bool,
     /// A read that sees names and sizes but no content.
     pub names_only: bool,
-    /// A read of everything beneath the target.
+    /// It reaches everything beneath the target.
     pub recursive: bool,
     /// The path before its links were resolved, or the file of a program that is run.
     pub other_path: Option<String>,
+    /// The words of a command as they were typed, from the program's name on.
+    pub typed: Vec<String>,
+    /// A rehearsal saw it.
+    pub rehearsed: bool,
     /// The folder that a row should name: the one being deleted, or the other project being read.
     pub scope: Option<String>,
     /// What would be gone for good.
@@ -127,6 +131,8 @@ impl Effect {
             names_only: false,
             recursive: false,
             other_path: None,
+            typed: Vec::new(),
+            rehearsed: false,
             scope: None,
             loss: None,
             doubt: None,

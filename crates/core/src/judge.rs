@@ -57,11 +57,18 @@ impl<'a> Judge<'a> {
                 rulings.extend(self.rulings(&effect, Op::Delete, &effect.target))
             }
             Op::Read if effect.recursive && !self.places.in_workspace(&effect.target) => {
-                for beneath in self.stopped_paths_beneath(&effect.target) {
+                for beneath in self.stopped_paths_beneath(Op::Read, &effect.target) {
                     rulings.extend(self.rulings(&effect, Op::Read, &beneath));
                 }
             }
             _ => {}
+        }
+        if effect.recursive && effect.op != Op::Read {
+            for op in [Op::Write, effect.op] {
+                for beneath in self.stopped_paths_beneath(op, &effect.target) {
+                    rulings.extend(self.rulings(&effect, op, &beneath));
+                }
+            }
         }
         if let Some(spelled) = effect.other_path.as_ref().filter(|_| effect.op.is_path()) {
             // Where a link leads decides the place; its own name still counts for rows that name things.
@@ -122,6 +129,8 @@ impl<'a> Judge<'a> {
                     target,
                     port: effect.port,
                     program: effect.other_path.as_deref(),
+                    typed: &effect.typed,
+                    stops: row.decision != Decision::Allow,
                     any_case,
                 };
                 // A row that allows deleting a path also allows the change to its folder.
@@ -145,7 +154,8 @@ impl<'a> Judge<'a> {
     /// Whether an allow row spells out something that the guard covers, as `config/.env` does for `**/.env`.
     fn is_named(&self, guard: &Match<'a>, matches: &[Match<'a>], op: Op) -> bool {
         let covered = |target: &str| {
-            let subject = Subject { op, target, port: None, program: None, any_case: true };
+            let subject =
+                Subject { op, target, port: None, program: None, typed: &[], stops: false, any_case: true };
             subject.matched_by(guard.pattern, self.places).is_some()
         };
         let mut allows = matches
@@ -160,11 +170,11 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// The fixed paths under `folder` that some row keeps from being read.
-    fn stopped_paths_beneath(&self, folder: &str) -> Vec<String> {
+    /// The fixed paths under `folder` that some row keeps from `stopped`.
+    fn stopped_paths_beneath(&self, stopped: Op, folder: &str) -> Vec<String> {
         let rows = self.policy.own.iter().chain(&self.policy.ceilings).flat_map(|sheet| &sheet.rows);
         let patterns = rows.filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
-        let reads = patterns.filter(|(op, pattern)| *op == Op::Read && !pattern.starts_with("**"));
+        let reads = patterns.filter(|(op, pattern)| *op == stopped && !pattern.starts_with("**"));
         let paths = reads.flat_map(|(_, pattern)| fixed_paths(pattern, self.places));
         // `/proc/*/environ` lies under `/proc/self`.
         let beneath = |path: String| {

@@ -40,7 +40,7 @@ pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
 
 fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
     let subject = ruling.subject.as_str();
-    if subject.contains(char::is_control) {
+    if subject.contains(char::is_control) || subject.ends_with(' ') || subject.contains('{') {
         return None;
     }
     let (path, is_folder) = match ruling.op {

@@ -12,7 +12,7 @@ use sayso_ledger::{Session, find_credential, mask};
 use sayso_shell::{Catalog, Reading, Scene};
 
 use crate::local::Local;
-use crate::record::action_of;
+use crate::record::{action_of, command_of};
 use crate::{Engine, EngineError, Workspace, layers, user_catalog};
 
 /// How many effects are judged between looks at the clock.
@@ -115,6 +115,8 @@ impl Engine {
         if let Some(session) = session
             .filter(|_| verdict.decision != Decision::Deny && !(created.is_empty() && sheltered.is_empty()))
         {
+            // An ask may be refused, and then a file of that name would be someone else's.
+            created.retain(|_| verdict.decision == Decision::Allow);
             session.record(outermost(created), sheltered)?;
         }
         Ok(verdict)
@@ -160,19 +162,18 @@ impl Engine {
                     .all(|op| judge.judge(Effect::new(op, path)).ruling.decision == Decision::Deny)
             },
         };
-        let in_input = request.input.as_ref().and_then(|input| input.get("command")?.as_str());
-        let mut reading =
-            match (request.tool.as_str(), request.command.as_deref().or(in_input), &request.input) {
-                ("Bash" | "Monitor", Some(command), _) => sayso_shell::read_command(command, &scene),
-                ("Bash", None, _) => return Err(EngineError::Request("`command` is missing")),
-                (tool, _, Some(input)) => sayso_shell::read_tool(tool, input, &scene)?,
-                (_, _, None) => return Err(EngineError::Request("`input` is missing")),
-            };
+
+        let mut reading = match (request.tool.as_str(), command_of(request), &request.input) {
+            ("Bash" | "Monitor", Some(command), _) => sayso_shell::read_command(command, &scene),
+            ("Bash", None, _) => return Err(EngineError::Request("`command` is missing")),
+            (tool, _, Some(input)) => sayso_shell::read_tool(tool, input, &scene)?,
+            (_, _, None) => return Err(EngineError::Request("`input` is missing")),
+        };
         let is_foreign = request
             .shell
             .as_deref()
             .is_some_and(|shell| !matches!(path::name(shell), "bash" | "zsh" | "sh" | "dash"));
-        if is_foreign && request.command.is_some() {
+        if is_foreign && command_of(request).is_some() {
             reading.effects.push(
                 Effect::new(Op::Run, "shell")
                     .doubted(DoubtKind::Unreadable, "the command is for a shell other than bash or zsh"),
@@ -217,7 +218,7 @@ fn holds_credential(request: &Request) -> bool {
         request.input.iter().chain(edits).flat_map(|input| {
             ["content", "new_string", "new_source"].map(|field| input.get(field)?.as_str())
         });
-    fields.flatten().chain(request.command.as_deref()).any(|text| find_credential(text).is_some())
+    fields.flatten().chain(command_of(request)).any(|text| find_credential(text).is_some())
 }
 
 /// The paths that lie under no other.

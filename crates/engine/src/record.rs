@@ -13,11 +13,24 @@ use crate::{Engine, EngineError};
 const TARGET_FIELDS: [&str; 6] = ["file_path", "notebook_path", "url", "path", "pattern", "glob"];
 /// A command is recorded whole up to the size that can be read at all.
 const MAX_RECORDED: usize = 1 << 20;
+/// Hiding a short or repeated word everywhere would let a command blank out a path in its own question.
+const SHORTEST_SECRET: usize = 8;
+const MAX_SECRETS: usize = 32;
 const ID_LETTERS: &str = "abcdefghjkmnpqrs";
+
+/// The shell text, if the tool is one that runs any.
+pub fn command_of(request: &Request) -> Option<&str> {
+    let in_input = || request.input.as_ref()?.get("command")?.as_str();
+    request
+        .command
+        .as_deref()
+        .or_else(in_input)
+        .filter(|_| matches!(request.tool.as_str(), "Bash" | "Monitor"))
+}
 
 /// What the agent wants to do, in words, with tokens masked.
 pub fn action_of(request: &Request) -> String {
-    match (&request.command, targets_of(request).values().next().and_then(Value::as_str)) {
+    match (command_of(request), targets_of(request).values().next().and_then(Value::as_str)) {
         (Some(command), _) => format!("run `{}`", printable(&masked_start(command, 8192), 500)),
         (None, Some(target)) => {
             format!("use {} on {}", printable(&request.tool, 100), printable(target, 300))
@@ -57,7 +70,12 @@ impl Engine {
         ceilings: &[Sheet],
     ) -> Result<Verdict, EngineError> {
         let (signer, now) = (self.signer()?, Timestamp::now());
-        mask_in_place(&mut verdict);
+        mask_in_place(
+            &mut verdict,
+            &secrets_in(
+                command_of(request).filter(|command| command.len() <= MAX_RECORDED).unwrap_or_default(),
+            ),
+        );
         verdict.request_hash = hash::of_json(request)?;
         if verdict.facts_hash.is_empty() {
             verdict.facts_hash = hash::of_json(&verdict.facts)?;
@@ -79,13 +97,13 @@ impl Engine {
         verdict.sig = signer.sign(&hash::canonical(&signed)?);
         signed.as_object_mut().map(|fields| fields.insert("sig".to_owned(), verdict.sig.clone().into()));
 
-        let kept = |command: &String| {
+        let kept = |command: &str| {
             masked_start(command, if command.len() > MAX_RECORDED { 4096 } else { MAX_RECORDED })
         };
         let mut body = json!({
             "request": {
                 "tool": masked_start(&request.tool, 200),
-                "command": request.command.as_ref().map(kept),
+                "command": command_of(request).map(kept),
                 "input": request.input.as_ref().map(|_| targets_of(request)),
                 "cwd": masked_start(&request.cwd, 4096),
                 "intent": request.intent.as_deref().map(|intent| masked_start(intent, 4096)),
@@ -99,20 +117,38 @@ impl Engine {
     }
 }
 
+/// The pieces of `command` that masking hides. Some are known for secrets only by what stands before them.
+fn secrets_in(command: &str) -> Vec<&str> {
+    let (masked, mut rest) = (mask(command), command);
+    let hidden = masked.split("[masked]").filter_map(|kept| {
+        let secret;
+        (secret, rest) =
+            if kept.is_empty() && rest.len() < command.len() { (rest, "") } else { rest.split_once(kept)? };
+        Some(secret)
+    });
+    hidden
+        .take(MAX_SECRETS)
+        .filter(|secret| secret.len() >= SHORTEST_SECRET && command.matches(secret).nth(1).is_none())
+        .collect()
+}
+
 /// A token can be a file's name, a host or a program, and so reach any sentence.
-fn mask_in_place(verdict: &mut Verdict) {
+fn mask_in_place(verdict: &mut Verdict, secrets: &[&str]) {
     let facts = &mut verdict.facts;
     let sentences = [&mut verdict.summary, &mut verdict.hook.permission_decision_reason]
         .into_iter()
         .chain(&mut verdict.question);
-    let lists =
-        [&mut verdict.needs, &mut verdict.skill_delta, &mut facts.writes_refused, &mut facts.connects];
+    let lists = [
+        &mut verdict.needs,
+        &mut verdict.skill_delta,
+        &mut facts.writes_refused,
+        &mut facts.connects,
+        &mut facts.unread,
+    ];
     for text in sentences
         .chain(lists.into_iter().flatten())
         .chain(facts.effects.iter_mut().map(|fact| &mut fact.target))
     {
-        if let std::borrow::Cow::Owned(masked) = mask(text) {
-            *text = masked;
-        }
+        *text = secrets.iter().fold(mask(text).into_owned(), |text, secret| text.replace(secret, "[masked]"));
     }
 }

@@ -15,6 +15,7 @@ pub use row::{Conditions, Row};
 
 use crate::effect::Op;
 use crate::hash;
+use crate::verdict::Decision;
 
 /// The largest policy file, in bytes.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -127,7 +128,9 @@ fn what_pbp_cannot_say(mut profile: Sheet) -> Sheet {
             row.patterns.retain(|(op, _)| !matches!(op, Op::Read | Op::Write | Op::Run | Op::Connect));
         }
     }
-    profile.rows.retain(|row| !row.patterns.is_empty());
+    profile
+        .rows
+        .retain(|row| row.patterns.iter().any(|(op, _)| !op.is_path() || row.decision != Decision::Allow));
     profile.lists.regenerable.clear();
     profile.lists.regenerable_if_ignored.clear();
     profile

@@ -27,21 +27,40 @@ pub struct Subject<'a> {
     pub port: Option<u16>,
     /// The file of a program that is run.
     pub program: Option<&'a str>,
+    pub typed: &'a [String],
+    /// The row stops things, so it matches typed words wherever they stand.
+    pub stops: bool,
     pub any_case: bool,
 }
 
 impl Subject<'_> {
+    fn matches_typed(&self, pattern: &str) -> bool {
+        let (mut wanted, mut typed) = (pattern.split(' '), self.typed.iter());
+        let names = [typed.next().map(String::as_str), self.target.split(' ').next()];
+        wanted
+            .next()
+            .is_some_and(|program| names.into_iter().flatten().any(|name| wildcard::matches(program, name)))
+            && wanted.all(|wanted| {
+                typed
+                    .by_ref()
+                    .take(if self.stops { usize::MAX } else { 1 })
+                    .any(|word| wildcard::matches(wanted, word))
+            })
+    }
+
     pub fn matched_by(&self, pattern: &str, places: &Places) -> Option<Specificity> {
         let by_name = |held: bool| {
             held.then(|| Specificity { literals: wildcard::literal_count(pattern), ..Specificity::default() })
         };
         match self.op {
             Op::Read | Op::Write | Op::Delete => match_path(pattern, self.target, places, self.any_case),
-            Op::Run => by_name(match_words(pattern, self.target)).or_else(|| {
-                let program = self.program.filter(|_| pattern.contains('/'))?;
-                let found = match_path(pattern, program, places, false)?;
-                Some(Specificity { depth: found.depth + 1, ..found })
-            }),
+            Op::Run => {
+                by_name(match_words(pattern, self.target) || self.matches_typed(pattern)).or_else(|| {
+                    let program = self.program.filter(|_| pattern.contains('/'))?;
+                    let found = match_path(pattern, program, places, false)?;
+                    Some(Specificity { depth: found.depth + 1, ..found })
+                })
+            }
             Op::Connect | Op::Listen => by_name(match_host(pattern, self.target, self.port)),
             Op::Env if self.any_case => by_name(wildcard::matches_any_case(pattern, self.target)),
             Op::Env | Op::Act | Op::Tool => by_name(wildcard::matches(pattern, self.target)),

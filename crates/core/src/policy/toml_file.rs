@@ -6,7 +6,7 @@ use toml::Spanned;
 use super::pattern::{ANCHORS, split_port};
 use super::{Conditions, Lists, Origin, PROFILES, PolicyError, Row, Sheet};
 use crate::effect::Op;
-use crate::verdict::Decision;
+use crate::verdict::{Decision, Verdict};
 use crate::{hash, path};
 
 type Patterns = Vec<Spanned<String>>;
@@ -162,6 +162,9 @@ impl Reader<'_> {
             let mend = "give it read, write, delete, run, connect, listen, env, act or tool";
             return Err(self.error(at, "this row covers nothing", mend));
         }
+        if table.id.as_deref() == Some(Verdict::NO_ROW) {
+            return Err(self.error(at, "this id means that no row answered", "choose another"));
+        }
         if table.guard && decision == Decision::Allow {
             return Err(self.error(at, "an allow row cannot be a guard", "remove `guard`"));
         }
@@ -186,6 +189,21 @@ impl Reader<'_> {
         let host = split_port(text).0;
         let fault = match op {
             _ if text.trim().is_empty() => Some(("is empty", "remove it")),
+            _ if text.trim() != text => {
+                Some(("starts or ends with a blank", "remove it, or write it as [ ]"))
+            }
+            _ if text.contains('{') && text.contains(',') => {
+                Some(("holds braces, which are not a wildcard", "list each pattern on its own"))
+            }
+            Op::Connect | Op::Listen if host.starts_with("127.") || host == "[::1]" => {
+                Some(("is a loopback address", "write localhost"))
+            }
+            Op::Tool
+                if ["Bash", "Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "WebFetch"]
+                    .contains(&text) =>
+            {
+                Some(("is judged by its effects, not by its name", "use run, read, write or connect"))
+            }
             _ if op.is_path() && text.split('/').any(|name| name == "..") => {
                 Some(("holds `..`", "write the path from the workspace, from ~ or from /"))
             }

@@ -69,6 +69,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         }
         None => super::working_folder()?,
     };
+    if let Some(folder) = &arguments.skill {
+        ensure!(folder.is_dir(), "--skill {} is not a folder", folder.display());
+    }
     let mut request = Request::bash(command, cwd);
     (request.intent, request.session) = (arguments.intent, arguments.session);
     request.skill = arguments.skill.map(|folder| {

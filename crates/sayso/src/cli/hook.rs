@@ -46,11 +46,14 @@ pub fn claude_code(seconds: u64) -> Result<ExitCode> {
     engine.deadline = Duration::from_secs(seconds) / 2;
     if let Some(project) = &project {
         let home = &engine.folders.home;
-        event.request.workspace.extend(claude_code::added_folders(
-            home,
-            &claude_folder(home),
-            Path::new(project),
-        ));
+        // A repository can commit its "local" settings, so they never open the home folder's hidden ones.
+        let hidden = format!("{}/.", sayso_engine::resolved(home));
+        let added = claude_code::added_folders(home, &claude_folder(home), Path::new(project));
+        event.request.workspace.extend(
+            added
+                .into_iter()
+                .filter(|folder| !sayso_engine::resolved(Path::new(folder)).starts_with(&hidden)),
+        );
     }
     // Claude Code runs commands in the user's shell if that is zsh, and otherwise in bash.
     event.request.shell = env::var("CLAUDE_CODE_SHELL")

@@ -87,7 +87,7 @@ fn init(file: Option<PathBuf>, user: bool, profile: Option<&str>, output: Output
             let top = engine.workspace(&super::working_folder()?, &[])?.top;
             (
                 Path::new(&top).join(PROJECT_POLICY),
-                "Its ask and deny rows hold at once; the rest after `sayso trust`.",
+                "Ask and deny rows that you add hold at once; its profile and allow rows only after `sayso trust`.",
             )
         }
     };

@@ -57,7 +57,7 @@ pub fn trust(arguments: &TrustArguments, output: Output) -> Result<ExitCode> {
     ensure!(file.exists(), "there is no {}; `sayso policy init` writes one", file.display());
     let sheet = read_policy(&file)?;
     if !workspace.project.trusted.contains(&sheet.hash) {
-        workspace.project.trusted.push(sheet.hash.clone());
+        workspace.project.trusted = vec![sheet.hash.clone()];
         save(&engine, &workspace.project, "trust", json!({ "policy": sheet.hash }))?;
     }
     let mut lines = vec![format!("Trusted {} as {}. An edit needs new trust.", file.display(), sheet.hash)];

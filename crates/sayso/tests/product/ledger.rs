@@ -49,11 +49,15 @@ fn no_token_or_file_content_reaches_the_state_folder() {
         request.intent = Some(format!("use {token}"));
         world.engine().decide(&request).unwrap();
     }
+    world.decide("make --token plain-words-only");
     let write = event(&world, "Write", json!({"file_path": "a.txt", "content": "private words"}));
     finish(&mut world.program(&["hook", "claude-code"]), write.to_string().as_bytes());
     let stored = world.sh("find \"$SAYSO_HOME\" -type f -exec cat {} +");
     assert!(
-        stored.contains("[masked]") && !stored.contains(&token[4..]) && !stored.contains("private words"),
+        stored.contains("[masked]")
+            && !stored.contains(&token[4..])
+            && !stored.contains("private words")
+            && !stored.contains("plain-words"),
         "{stored}"
     );
 }

@@ -209,6 +209,10 @@ fn errors_name_the_file_the_line_and_the_mend() {
         ("[[deny]]\nwrite = ['../x']", 3, "from ~"),
         ("[[deny]]\nid = 'x'", 2, "give it read"),
         ("[[ask]]\nact = ['a']\nwhere = { weekday = 'Friday' }", 4, "branch"),
+        ("[[deny]]\nid = 'no-row'\nrun = ['*']", 2, "choose another"),
+        ("[[deny]]\nconnect = ['127.0.0.1:5432']", 3, "write localhost"),
+        ("[[deny]]\nwrite = ['*.{txt,md}']", 3, "on its own"),
+        ("[[deny]]\ntool = ['Read']", 3, "use run, read"),
         ("extends = 'lax'", 2, "coding-agent, read-only, strict"),
         ("[[deny", 2, "mend the TOML"),
     ] {
@@ -235,4 +239,23 @@ fn init_writes_a_valid_policy_once_and_check_runs_its_examples() {
     world.project_policy("[[deny]]\nwrite = ['VERSION']\nexamples = ['sudo ls']");
     let ran = world.sayso(&["policy", "check"]);
     assert!(ran.code == 1 && ran.stdout.contains("policy.toml:2: `sudo ls`"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_deny_holds_for_typed_words_and_through_a_folder() {
+    let world = World::new();
+    world.user_policy(
+        "[[deny]]\nrun = ['pip3', 'make test', 'git commit --no-verify']\nwrite = ['docs/guide.md']",
+    );
+    world.expect(
+        "
+        deny   pip3 list
+        deny   make -j2 test
+        allow  make build
+        deny   git commit -m x --no-verify
+        allow  git commit -m x
+        deny   git rm -r docs
+        deny   chmod -R 000 docs
+        allow  git rm -r tests",
+    );
 }

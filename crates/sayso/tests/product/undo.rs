@@ -126,6 +126,9 @@ fn a_session_owns_what_it_created_and_no_more() {
     run("sed -i s/x/y/ repro.py");
     assert_eq!(decision("mine", "echo z > repro.py; rm -r repro.py scratch"), Decision::Allow);
     assert_eq!(decision("another", "rm repro.py"), Decision::Ask);
+    assert_eq!(decision("mine", "touch later.txt; curl api.example"), Decision::Ask);
+    world.write("later.txt", "the person's");
+    assert_eq!(decision("mine", "rm later.txt"), Decision::Ask);
     run("mv notes.txt scratch/");
     assert_eq!(decision("mine", "rm -r scratch"), Decision::Ask);
     run("mv scratch/notes.txt build/");

@@ -126,7 +126,9 @@ impl World {
     }
 
     pub fn request(&self, command: &str) -> Request {
-        Request::bash(command, self.project.to_str().unwrap())
+        let mut request = Request::bash(command, self.project.to_str().unwrap());
+        request.rehearse = sayso::Rehearse::Never;
+        request
     }
 
     pub fn decide(&self, command: &str) -> Verdict {

@@ -107,7 +107,7 @@ impl Shell<'_> {
         }
         for operand in &call.operands {
             for located in self.targets(operand, Op::Delete, false) {
-                self.record(located.effect(Op::Delete));
+                self.record(Effect { recursive: call.has("-r"), ..located.effect(Op::Delete) });
             }
         }
     }

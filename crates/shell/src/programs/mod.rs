@@ -20,13 +20,24 @@ use crate::readers::Finder;
 use crate::shell::Shell;
 use crate::state::State;
 
+/// How many arguments a `run` row can see.
+const TYPED_WORDS: usize = 64;
+
 impl Shell<'_> {
     /// Follows a program that the catalog knows. Like any process, it cannot change the shell but only files.
     pub fn run_entry(&mut self, entry: &Entry, location: &str, arguments: &[String]) -> Failure {
         let (before, was_in_tools) = (self.state.clone(), self.in_project_tools);
         let arguments = crate::readers::prepared(entry, arguments, self.scene.bsd);
         let call = Call::parse(entry, &arguments, &self.holes);
-        self.record(Effect { other_path: Some(location.to_owned()), ..Effect::new(Op::Run, &call.words) });
+        let name =
+            if entry.name.starts_with("python-m-") { &entry.name } else { sayso_core::path::name(location) };
+        let typed =
+            [name.to_owned()].into_iter().chain(arguments.iter().take(TYPED_WORDS).cloned()).collect();
+        self.record(Effect {
+            typed,
+            other_path: Some(location.to_owned()),
+            ..Effect::new(Op::Run, &call.words)
+        });
         let mut is_assumed_to_succeed = false;
         if call.only_asks_for_help() {
             self.print_unknown();

@@ -110,6 +110,11 @@ impl Shell<'_> {
             Role::Write => self.write(value, Put::Replace),
             Role::Append => {
                 self.write(value, Put::Append);
+                for located in
+                    self.targets(value, Op::Write, true).iter().filter(|_| call.has("-R --recursive"))
+                {
+                    self.record(Effect { recursive: true, ..located.effect(Op::Write) });
+                }
                 let repository = format!("{value}/.git");
                 if call.has("-R --recursive") && self.exists(&repository) {
                     self.write(&repository, Put::Append);
