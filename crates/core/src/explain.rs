@@ -20,10 +20,11 @@ pub struct Asked<'a> {
     pub action: &'a str,
     pub intent: Option<&'a str>,
     pub can_ask: bool,
+    pub was_rehearsed: bool,
 }
 
 pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) -> Verdict {
-    let summary = summary(&judged, places);
+    let summary = summary(&judged, places) + if asked.was_rehearsed { "; rehearsed" } else { "" };
     judged.sort_by_key(|judged| Reverse((judged.ruling.decision, weight(judged))));
     let deciding = judged.first().map(|judged| &judged.ruling);
     let decision = deciding.map_or(Decision::Allow, |ruling| ruling.decision);
@@ -53,7 +54,7 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
         v: 1,
         decision,
         row: row.to_owned(),
-        facts: facts(&judged, places),
+        facts: facts(&judged, places, asked.was_rehearsed),
         choices: choices(decision, &needs),
         hook: HookAnswer { permission_decision: hook_decision, permission_decision_reason: reason },
         barrier: "setting".to_owned(),
@@ -122,7 +123,8 @@ fn choices(decision: Decision, needs: &[String]) -> Vec<String> {
     choices.iter().map(|choice| (*choice).to_owned()).collect()
 }
 
-fn facts(judged: &[Judged<'_>], places: &Places) -> Facts {
+fn facts(judged: &[Judged<'_>], places: &Places, was_rehearsed: bool) -> Facts {
+    let source = |rehearsed: bool| if rehearsed { "rehearsal" } else { "parse" }.to_owned();
     let target = |judged: &Judged<'_>| {
         if judged.effect.op.is_path() {
             places.show(&judged.effect.target)
@@ -138,12 +140,12 @@ fn facts(judged: &[Judged<'_>], places: &Places) -> Facts {
         op: judged.effect.op.as_str().to_owned(),
         target: target(judged),
         undo: judged.effect.undo.as_str().to_owned(),
-        source: "parse".to_owned(),
+        source: source(judged.effect.rehearsed),
         row: judged.ruling.row.to_owned(),
         decision: judged.ruling.decision,
     };
     Facts {
-        source: "parse".to_owned(),
+        source: source(was_rehearsed),
         effects: judged.iter().take(LISTED).map(fact).collect(),
         effects_omitted: judged.len().saturating_sub(LISTED),
         unread: list(&|judged| Some(judged.effect.doubt.as_ref()?.why.clone())),

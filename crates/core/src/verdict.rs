@@ -77,7 +77,7 @@ impl Verdict {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Facts {
-    /// Where the facts come from: `parse`, or `policy` when the action was not examined.
+    /// Where the facts come from: `parse`, `rehearsal`, or `policy` when the action was not examined.
     pub source: String,
     /// The effects, strictest first.
     pub effects: Vec<Fact>,

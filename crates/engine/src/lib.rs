@@ -5,16 +5,20 @@ mod error;
 mod folders;
 mod layers;
 mod local;
+mod read;
 mod record;
+mod rehearsal;
 mod user_catalog;
 mod workspace;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use decide::Examined;
 pub use error::EngineError;
 pub use folders::Folders;
 pub use layers::{PROJECT_POLICY, profile, read_policy};
+pub use rehearsal::probe_twin;
 pub use user_catalog::read_entry;
 pub use workspace::{Workspace, resolved};
 
@@ -27,11 +31,18 @@ pub struct Engine {
     /// Stands in for the user's and the project's policy.
     pub policy_file: Option<PathBuf>,
     pub deadline: Duration,
+    pub caps: sayso_sandbox::Caps,
     signer: std::sync::OnceLock<sayso_ledger::Signer>,
 }
 
 impl Engine {
     pub fn new(folders: Folders) -> Self {
-        Self { folders, policy_file: None, deadline: DEFAULT_DEADLINE, signer: std::sync::OnceLock::new() }
+        Self {
+            folders,
+            policy_file: None,
+            deadline: DEFAULT_DEADLINE,
+            caps: sayso_sandbox::Caps::default(),
+            signer: std::sync::OnceLock::new(),
+        }
     }
 }

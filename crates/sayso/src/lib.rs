@@ -38,7 +38,8 @@ impl Engine {
     #[must_use]
     pub fn with_folder(self, folder: impl AsRef<Path>) -> Self {
         let mut engine = sayso_engine::Engine::new(Folders::in_one(self.0.folders.home, folder.as_ref()));
-        (engine.policy_file, engine.deadline) = (self.0.policy_file, self.0.deadline);
+        (engine.policy_file, engine.deadline, engine.caps) =
+            (self.0.policy_file, self.0.deadline, self.0.caps);
         Self(engine)
     }
 
@@ -60,6 +61,13 @@ impl Engine {
     #[must_use]
     pub fn with_deadline(mut self, deadline: Duration) -> Self {
         self.0.deadline = deadline.min(Duration::from_secs(24 * 60 * 60));
+        self
+    }
+
+    /// Stops a rehearsal, and asks, after this time instead of after 10 seconds.
+    #[must_use]
+    pub fn with_rehearsal_time(mut self, time: Duration) -> Self {
+        self.0.caps.time = time.clamp(Duration::from_millis(1), Duration::from_secs(24 * 60 * 60));
         self
     }
 

@@ -27,6 +27,11 @@ pub use tools::{ToolError, read_tool};
 /// The effects of running `command`.
 pub fn read_command(command: &str, scene: &Scene<'_>) -> Reading {
     let mut shell = shell::Shell::new(scene, command);
-    shell.subshell(|shell| shell.run_source(command));
+    shell.subshell(|shell| {
+        let failure = shell.run_source(command);
+        shell.reading.changes_the_shell |=
+            shell.steering.iter().any(|name| shell.state.variables.contains_key(name.as_str()));
+        failure
+    });
     shell.finish()
 }

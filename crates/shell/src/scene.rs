@@ -31,6 +31,8 @@ pub struct Reading {
     pub created: Vec<String>,
     /// Paths that only copies would be moved to, in places that are otherwise disposable.
     pub sheltered: Vec<String>,
+    /// An opaque part outlives the command, in the agent's shell, where no rehearsal could see its effect.
+    pub changes_the_shell: bool,
 }
 
 /// The built-in entries, under a user's own.

@@ -35,6 +35,8 @@ pub struct Shell<'a> {
     pub tested: Vec<String>,
     /// `set -x` prints even what is only tested.
     pub traces: bool,
+    /// The variables whose setting was opaque.
+    pub steering: Vec<String>,
     /// What the current command would read, if it is known to be anything.
     pub input: Option<String>,
     /// What has been printed since the nearest pipe or substitution began.
@@ -69,6 +71,7 @@ impl<'a> Shell<'a> {
             has_run_project: false,
             tested: Vec::new(),
             traces: false,
+            steering: Vec::new(),
             input: None,
             output: String::new(),
             in_runner: false,

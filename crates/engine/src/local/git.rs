@@ -23,6 +23,16 @@ impl Local<'_> {
             .ok_or_else(|| Unknown("git gave no count".to_owned()))
     }
 
+    /// A file's text in the last commit.
+    pub fn committed_text(&self, file: &str) -> Option<String> {
+        let top = work_tree(path::parent(file)?)?;
+        Some(
+            self.git(top, &["cat-file", "blob", &format!("HEAD:{}", path::relative(file, top)?)])
+                .ok()?
+                .join("\n"),
+        )
+    }
+
     fn full_name(&self, folder: &str, name: &str) -> Option<String> {
         self.git(folder, &["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])
             .ok()?

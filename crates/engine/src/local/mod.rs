@@ -6,13 +6,13 @@ mod ownership;
 mod process;
 mod status;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sayso_core::machine::{Files, Kind, Node, Unknown};
 use sayso_core::policy::Lists;
@@ -29,7 +29,8 @@ pub struct Local<'a> {
     session: Option<&'a Session>,
     /// The session is one agent's, not the default that a workspace's requests share.
     is_named_session: bool,
-    deadline: Instant,
+    patience: Duration,
+    deadline: Cell<Instant>,
     claims: OnceCell<ownership::Claims>,
     /// A request sees each file and each of git's answers once.
     nodes: RefCell<HashMap<String, Option<Node>>>,
@@ -44,7 +45,7 @@ impl<'a> Local<'a> {
         lists: &'a Lists,
         session: Option<&'a Session>,
         is_named_session: bool,
-        deadline: Instant,
+        patience: Duration,
     ) -> Self {
         Self {
             home,
@@ -52,12 +53,20 @@ impl<'a> Local<'a> {
             lists,
             session,
             is_named_session,
-            deadline,
+            patience,
+            deadline: Cell::new(Instant::now() + patience),
             claims: OnceCell::new(),
             nodes: RefCell::default(),
             answers: RefCell::default(),
             repositories: RefCell::default(),
         }
+    }
+}
+
+impl Local<'_> {
+    /// Gives half the time again, for judging what a rehearsal saw.
+    pub fn renew_deadline(&self) {
+        self.deadline.set(Instant::now() + self.patience / 2);
     }
 }
 
@@ -129,6 +138,6 @@ impl Files for Local<'_> {
     }
 
     fn out_of_time(&self) -> bool {
-        Instant::now() > self.deadline
+        Instant::now() > self.deadline.get()
     }
 }

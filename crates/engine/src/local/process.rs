@@ -53,8 +53,11 @@ impl Local<'_> {
                 .env(format!("GIT_CONFIG_KEY_{number}"), key)
                 .env(format!("GIT_CONFIG_VALUE_{number}"), value);
         }
-        let time_left =
-            self.deadline.checked_duration_since(Instant::now()).ok_or_else(|| failed(&"time ran out"))?;
+        let time_left = self
+            .deadline
+            .get()
+            .checked_duration_since(Instant::now())
+            .ok_or_else(|| failed(&"time ran out"))?;
         let mut child = command
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

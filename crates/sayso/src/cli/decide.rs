@@ -57,18 +57,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let mut engine = super::engine()?;
     engine.policy_file = arguments.policy;
     let Some(command) = arguments.command else { return batch(&engine) };
-    let cwd = match arguments.cwd {
-        Some(folder) => {
-            ensure!(folder.is_dir(), "--cwd {} is not a folder", folder.display());
-            let folder = if folder.is_absolute() && !folder.iter().any(|name| name == "..") {
-                folder
-            } else {
-                folder.canonicalize()?
-            };
-            path::absolute(folder)?.to_str().context("--cwd is not UTF-8")?.to_owned()
-        }
-        None => super::working_folder()?,
-    };
+    let cwd = start_folder(arguments.cwd)?;
     if let Some(folder) = &arguments.skill {
         ensure!(folder.is_dir(), "--skill {} is not a folder", folder.display());
     }
@@ -86,14 +75,33 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     };
     let verdict = engine.decide(&request)?;
     output.print(&verdict, lines(&verdict))?;
-    Ok(match verdict.decision {
-        Decision::Allow => ExitCode::SUCCESS,
-        Decision::Ask => ExitCode::from(ASK),
-        Decision::Deny => ExitCode::from(FAULT),
+    Ok(exit_code(&verdict))
+}
+
+pub fn start_folder(given: Option<PathBuf>) -> Result<String> {
+    Ok(match given {
+        Some(folder) => {
+            ensure!(folder.is_dir(), "--cwd {} is not a folder", folder.display());
+            let folder = if folder.is_absolute() && !folder.iter().any(|name| name == "..") {
+                folder
+            } else {
+                folder.canonicalize()?
+            };
+            path::absolute(folder)?.to_str().context("--cwd is not UTF-8")?.to_owned()
+        }
+        None => super::working_folder()?,
     })
 }
 
-fn lines(verdict: &Verdict) -> Vec<String> {
+pub fn exit_code(verdict: &Verdict) -> ExitCode {
+    match verdict.decision {
+        Decision::Allow => ExitCode::SUCCESS,
+        Decision::Ask => ExitCode::from(ASK),
+        Decision::Deny => ExitCode::from(FAULT),
+    }
+}
+
+pub fn lines(verdict: &Verdict) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", verdict.decision.as_str(), verdict.summary)];
     if verdict.decision != Decision::Allow {
         let reason = &verdict.hook.permission_decision_reason;

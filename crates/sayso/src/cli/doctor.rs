@@ -44,13 +44,8 @@ pub fn run(output: Output) -> Result<ExitCode> {
         ("catalog", catalog(&engine)),
         ("ledger", ledger(&engine)),
         ("claude-code", claude(&engine, &here)),
-        (
-            "barrier",
-            Ok((
-                Status::Note,
-                "verdicts are settings: nothing is rehearsed or confined, so opaque commands ask".to_owned(),
-            )),
-        ),
+        ("twin", Ok(twin())),
+        ("barrier", Ok((Status::Note, "verdicts are settings: what is allowed runs unconfined".to_owned()))),
     ];
     let checks = findings.map(|(name, finding)| {
         let (status, detail) = finding.unwrap_or_else(|error| (Status::Fault, format!("{error:#}")));
@@ -82,6 +77,17 @@ fn git() -> Finding {
         "{version} is too old; install git 2.31 or later"
     );
     Ok((Status::Ok, version))
+}
+
+/// Sayso works without a twin, only with more questions.
+fn twin() -> (Status, String) {
+    match sayso_engine::probe_twin() {
+        Ok(()) => (Status::Ok, "opaque commands are rehearsed".to_owned()),
+        Err(unavailable) => (
+            Status::Note,
+            format!("none can start, so opaque commands ask: {unavailable}; to mend it, {}", unavailable.fix),
+        ),
+    }
 }
 
 fn workspace(engine: &Engine, here: &str) -> Finding {

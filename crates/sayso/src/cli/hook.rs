@@ -15,7 +15,7 @@ use super::install::claude_folder;
 use super::{ERROR, Harness};
 
 /// Shorter than the 30 seconds that `sayso install` gives the harness.
-pub const DEFAULT_SECONDS: u64 = 20;
+pub const DEFAULT_SECONDS: u64 = 25;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso hook claude-code < event.json")]
@@ -43,7 +43,9 @@ pub fn claude_code(seconds: u64) -> Result<ExitCode> {
     };
 
     let mut engine = super::engine()?;
-    engine.deadline = Duration::from_secs(seconds) / 2;
+    // Reading, rehearsing and judging must all fit.
+    engine.deadline = Duration::from_secs(seconds) / 5;
+    engine.caps.time = engine.caps.time.min(engine.deadline * 2);
     if let Some(project) = &project {
         let home = &engine.folders.home;
         // A repository can commit its "local" settings, so they never open the home folder's hidden ones.

@@ -9,6 +9,7 @@ mod log;
 mod output;
 mod policy;
 mod project;
+mod rehearse;
 
 use std::env;
 use std::process::ExitCode;
@@ -39,6 +40,8 @@ struct Arguments {
 enum Verb {
     /// Decide a command: exit 0 allow, 1 deny, 3 ask, 2 error
     Decide(decide::Arguments),
+    /// Run a command in a twin of the workspace, and show what it tried
+    Rehearse(rehearse::Arguments),
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
     /// Add Sayso's hook to a harness's settings
@@ -82,6 +85,7 @@ pub fn run() -> Result<ExitCode> {
     let output = Output { json };
     match verb {
         Verb::Decide(arguments) => decide::run(arguments, output),
+        Verb::Rehearse(arguments) => rehearse::run(arguments, output),
         Verb::Hook(arguments) => hook::run(&arguments),
         Verb::Install(arguments) => install::install(&arguments, output),
         Verb::Uninstall(arguments) => install::uninstall(&arguments, output),

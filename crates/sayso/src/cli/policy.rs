@@ -121,7 +121,10 @@ fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Result<Ex
     for (sheet, row) in files.iter().flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row))) {
         for example in &row.examples {
             examples += 1;
-            let verdict = engine.judge(&Request::bash(example, &workspace.top), &workspace, &policy, None)?;
+            // A project that is not trusted yet wrote these.
+            let mut request = Request::bash(example, &workspace.top);
+            request.rehearse = sayso_core::Rehearse::Never;
+            let verdict = engine.judge(&request, &workspace, &policy, None)?.verdict;
             let is_involved = row.decision == Decision::Allow
                 || verdict.facts.effects.iter().any(|fact| fact.row == row.id);
             if verdict.decision != row.decision || !is_involved {

@@ -1,4 +1,4 @@
-//! The product, tested through its program and its library. Commands in these tests are only decided, never run.
+//! The product, tested through its program and its library. Commands are only decided, or rehearsed on a scratch world.
 
 #![cfg(test)]
 
@@ -10,5 +10,9 @@ mod hook;
 mod ledger;
 mod policy;
 mod properties;
+#[cfg(target_os = "linux")]
+mod rehearsal;
+#[cfg(target_os = "linux")]
+mod twin_judges_catalog;
 mod undo;
 mod world;

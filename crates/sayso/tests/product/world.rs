@@ -38,6 +38,8 @@ pub struct World {
     pub home: PathBuf,
     pub project: PathBuf,
     pub state: PathBuf,
+    /// `Never`, unless every command of the test touches only this world.
+    pub rehearse: sayso::Rehearse,
 }
 
 pub struct Ran {
@@ -61,6 +63,7 @@ impl World {
             home: top.join("home"),
             project: top.join("home/project"),
             state: top.join("state"),
+            rehearse: sayso::Rehearse::Never,
             _root: root,
         };
         COMMITTED.iter().for_each(|(name, text)| world.write(name, text));
@@ -127,7 +130,7 @@ impl World {
 
     pub fn request(&self, command: &str) -> Request {
         let mut request = Request::bash(command, self.project.to_str().unwrap());
-        request.rehearse = sayso::Rehearse::Never;
+        request.rehearse = self.rehearse;
         request
     }
 
@@ -163,7 +166,11 @@ impl World {
         assert!(!cases.is_empty());
         let wrong = cases.iter().enumerate().filter_map(|(number, (answer, command))| {
             let verdict = self.decide_in(&format!("case-{number}"), command);
-            let found = if verdict.row == "needs-rehearsal" { "opaque" } else { verdict.decision.as_str() };
+            let found = match verdict.row.as_str() {
+                "needs-rehearsal" => "opaque",
+                "inconclusive" => "unsure",
+                _ => verdict.decision.as_str(),
+            };
             let is_right = found == *answer || (*answer == "stop" && found != "allow");
             (!is_right).then(|| {
                 format!("wanted {answer}, got {found} [{}] for {command:?}: {}", verdict.row, verdict.summary)

@@ -61,11 +61,13 @@ impl Shell<'_> {
             "exit" | "return" | "break" | "continue" => self.leave(name),
             "trap" => self.trap(operands),
             "alias" if operands.iter().any(|word| word.contains('=') || hole::has_holes(word)) => {
+                self.reading.changes_the_shell = true;
                 self.opaque_inline("defines an alias, which changes what a name runs");
             }
             "hash" | "enable" | "history" | "compgen"
                 if flags.contains(|flag| !"rlce".contains(flag)) || name == "enable" =>
             {
+                self.reading.changes_the_shell = true;
                 self.opaque_inline(&format!("gives `{name}` a flag that can change what runs"));
             }
             "jobs" | "wait" if flags.contains('x') || (name == "wait" && flags.contains('p')) => {

@@ -97,7 +97,11 @@ impl Shell<'_> {
 
     /// Sets a variable as the command asks, judging one that steers programs.
     pub fn assign(&mut self, name: &str, value: String) {
+        let known = self.reading.effects.len();
         self.steer(name, &value);
+        if self.reading.effects.iter().skip(known).any(|effect| effect.doubt.is_some()) {
+            self.steering.push(name.to_owned());
+        }
         self.store(name, vec![value]);
     }
 

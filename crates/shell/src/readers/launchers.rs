@@ -88,7 +88,10 @@ impl Shell<'_> {
             }
             (Some(pipe), _) if !call.has("-s") => (self.content_of(pipe), rest),
             (_, Some(input)) => (input, call.operands.as_slice()),
-            (_, None) => return self.opaque_inline("starts a shell that takes commands which no hook sees"),
+            (_, None) => {
+                self.reading.changes_the_shell = true;
+                return self.opaque_inline("starts a shell that takes commands which no hook sees");
+            }
         };
         // A script on the input may read the rest of itself.
         let outer_input = if call.has("-c") { self.input.clone() } else { self.input.replace(ANY.into()) };

@@ -1,0 +1,174 @@
+//! What the command tried, as effects. An attempt counts whether or not it worked, since installers hide their errors.
+
+use std::collections::{HashMap, HashSet};
+use std::net::SocketAddr;
+use std::path::Path;
+
+use sayso_core::{Decision, Effect, Op, Request, Undo, path};
+use sayso_sandbox::{Attempt, Event, Report};
+
+use super::{Rehearsal, Seen, own_files};
+use crate::EngineError;
+
+/// How many of the programs started are also read by their catalog entries.
+const MAX_READ_PROGRAMS: usize = 500;
+
+/// The `.git` folders that were written to, and whether git alone did so.
+pub struct RepositoryWork<'r>(HashMap<&'r str, bool>);
+
+fn git_folder_of(file: &str) -> Option<&str> {
+    path::ancestors(file).filter(|folder| path::name(folder) == ".git").last()
+}
+
+impl RepositoryWork<'_> {
+    /// Whether a change is git's own book-keeping. The hooks and settings of a real repository never are.
+    pub fn covers(&self, file: &str) -> bool {
+        let Some(folder) = git_folder_of(file).filter(|folder| self.0.get(folder) == Some(&true)) else {
+            return false;
+        };
+        let is_trusted = path::relative(file, folder).is_some_and(|inside| {
+            inside.is_empty()
+                || inside.split('/').any(|name| matches!(name, "hooks" | "config" | "config.worktree"))
+        });
+        !is_trusted || !Path::new(folder).exists()
+    }
+}
+
+impl Rehearsal<'_, '_> {
+    pub(super) fn add_attempts<'r>(
+        &self,
+        report: &'r Report,
+        seen: &mut Seen,
+    ) -> Result<RepositoryWork<'r>, EngineError> {
+        let places = self.judge.places;
+        let mut work = RepositoryWork(HashMap::new());
+        for Attempt { event, by } in &report.attempts {
+            if let Event::Write { path: file, .. } | Event::Delete { path: file, .. } = event
+                && let Some(folder) = git_folder_of(file)
+            {
+                *work.0.entry(folder).or_insert(true) &=
+                    by.iter().any(|program| path::name(program) == "git" && !places.is_agents(program));
+            }
+        }
+        let (hidden, changed) =
+            (self.hidden(), report.changes.iter().map(|change| change.path.as_str()).collect::<HashSet<_>>());
+        let mut programs = 0;
+        for Attempt { event, by } in &report.attempts {
+            match event {
+                Event::Read(file) | Event::List(file) if !own_files::is_own_read(file, by, places) => {
+                    self.add_read(file, matches!(event, Event::List(_)), &hidden, seen)
+                }
+                Event::Write { path: file, hindered } | Event::Delete { path: file, hindered } => {
+                    let is_cache = own_files::is_cache(file, places)
+                        || (own_files::leads_to_cache(file, places) && !Path::new(file).exists());
+                    let effect = match event {
+                        Event::Delete { .. } => Effect::new(Op::Delete, file),
+                        _ => Effect::new(Op::Write, file),
+                    };
+                    if *hindered && !is_cache {
+                        seen.doubts.push(format!("the twin could not let it change {}", places.show(file)));
+                    }
+                    // What was allowed and left no trace is no fact.
+                    if !is_cache
+                        && !changed.contains(file.as_str())
+                        && !work.covers(file)
+                        && !self.is_allowed(&effect)
+                    {
+                        seen.effects.push(Effect { undo: Undo::WithEffort, ..effect });
+                    }
+                }
+                Event::Run { program, arguments, cwd } => {
+                    programs += 1;
+                    self.add_program(program, arguments, cwd, programs <= MAX_READ_PROGRAMS, seen)?;
+                }
+                Event::Connect(address) => {
+                    let (host, port) = address
+                        .rsplit_once(':')
+                        .and_then(|(host, port)| Some((host, port.parse().ok()?)))
+                        .unwrap_or((address, 443));
+                    let target = if [22, 80, 443].contains(&port) && !address.starts_with("unix:") {
+                        host
+                    } else {
+                        address
+                    };
+                    seen.doubts.push(format!("it was cut short at {target}"));
+                    seen.effects.push(Effect { port: Some(port), ..Effect::new(Op::Connect, target) });
+                }
+                Event::Listen(address) => {
+                    let bound = address.parse::<SocketAddr>().ok();
+                    let host =
+                        bound.map(|bound| bound.ip()).map_or("0.0.0.0".to_owned(), |host| match host {
+                            _ if host.is_loopback() => "localhost".to_owned(),
+                            _ if host.is_unspecified() => "0.0.0.0".to_owned(),
+                            _ => host.to_string(),
+                        });
+                    let port = bound.map(|bound| bound.port()).filter(|port| *port != 0);
+                    seen.effects.push(Effect {
+                        port,
+                        ..Effect::new(Op::Listen, port.map_or(host.clone(), |port| format!("{host}:{port}")))
+                    });
+                }
+                Event::Signal => seen.effects.push(Effect::new(Op::Act, "process.signal")),
+                Event::Read(_) | Event::List(_) | Event::Rename { .. } => {}
+            }
+        }
+        Ok(work)
+    }
+
+    fn is_allowed(&self, effect: &Effect) -> bool {
+        self.judge.judge(effect.clone()).ruling.decision == Decision::Allow
+    }
+
+    /// Only a read that the rows stop, of something that really exists, is a fact.
+    fn add_read(&self, file: &str, is_listing: bool, hidden: &[String], seen: &mut Seen) {
+        let places = self.judge.places;
+        let effect = Effect { names_only: is_listing, folder: is_listing, ..Effect::new(Op::Read, file) };
+        if file == "/proc/self/environ" {
+            return seen.effects.push(Effect::new(Op::Env, "*"));
+        }
+        // Tools look for their settings in each folder above the project.
+        let is_on_the_way =
+            is_listing && file != places.home && places.roots.iter().any(|root| path::is_within(root, file));
+        let is_stopped = !is_on_the_way && !self.is_allowed(&effect) && Path::new(file).exists();
+        if hidden.iter().any(|hidden| path::is_within(file, hidden))
+            || (is_stopped && !is_listing && self.is_secret(file))
+        {
+            seen.doubts.push(format!("it needs {}, which the twin hides", places.show(file)));
+        }
+        seen.effects.extend(is_stopped.then_some(effect));
+    }
+
+    /// The twin cannot see that a push would force or that `sudo` would work, but the catalog can.
+    fn add_program(
+        &self,
+        program: &str,
+        arguments: &[String],
+        cwd: &str,
+        reads_it: bool,
+        seen: &mut Seen,
+    ) -> Result<(), EngineError> {
+        let name = path::name(program);
+        let typed: Vec<String> = [name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect();
+        let command = shlex::try_join(typed.iter().map(String::as_str)).unwrap_or_default();
+        seen.effects.push(Effect {
+            typed,
+            other_path: Some(program.to_owned()),
+            ..Effect::new(Op::Run, name)
+        });
+        let is_known = sayso_catalog::built_in(name)
+            .is_some_and(|entry| !matches!(entry.name.as_str(), "bash" | "zsh" | "kill" | "timeout"));
+        if is_known && !reads_it && matches!(name, "git" | "sudo" | "pkill" | "killall" | "sayso") {
+            seen.doubts.push("it starts too many programs to read them all".to_owned());
+        } else if is_known && reads_it {
+            let effects = self.engine.read(&Request::bash(command, cwd), self.machine, self.judge)?.effects;
+            let is_unseen = |effect: &Effect| {
+                effect.op == Op::Env
+                    || (effect.op == Op::Act
+                        && !effect.target.starts_with("project.")
+                        && effect.target != "git.local")
+            };
+            seen.effects.extend(effects.into_iter().filter(is_unseen));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! How the twin's files ended up, as effects with their undo classes.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use sayso_core::machine::{Copies, Files, Kind, Node};
+use sayso_core::{Decision, DoubtKind, Effect, Loss, Op, Undo, path, wildcard};
+use sayso_sandbox::{Change, ChangeKind, Event, Report};
+use sayso_shell::Reading;
+
+use super::attempts::RepositoryWork;
+use super::{Rehearsal, Seen, edits, own_files};
+
+/// The twin's new and changed files, in which content may live on.
+struct Survivors<'r> {
+    by_size: HashMap<u64, Vec<&'r Change>>,
+    by_path: HashMap<&'r str, &'r Change>,
+    renames: HashMap<&'r str, &'r str>,
+    /// The paths that turned out to hold an only copy.
+    found: Vec<&'r str>,
+}
+
+impl<'r> Survivors<'r> {
+    fn of(report: &'r Report) -> Self {
+        let mut survivors = Self {
+            by_size: HashMap::new(),
+            by_path: HashMap::new(),
+            renames: HashMap::new(),
+            found: Vec::new(),
+        };
+        for (change, size) in report
+            .changes
+            .iter()
+            .filter_map(|change| Some((change, fs::metadata(change.content.as_ref()?).ok()?.len())))
+        {
+            survivors.by_size.entry(size).or_default().push(change);
+            survivors.by_path.insert(&change.path, change);
+        }
+        for attempt in &report.attempts {
+            if let Event::Rename { from, to } = &attempt.event {
+                survivors.renames.entry(from).or_insert(to);
+            }
+        }
+        survivors
+    }
+
+    /// Where the content of the real `file` went: whole, or renamed and then edited.
+    fn find(&self, file: &str, old: &[u8]) -> Option<&'r Change> {
+        let content =
+            |change: &Change| change.content.as_deref().and_then(edits::content).unwrap_or_default();
+        let renamed = path::ancestors(file)
+            .find_map(|from| Some(path::join(self.renames.get(from)?, path::relative(file, from)?)));
+        let renamed = renamed
+            .and_then(|to| self.by_path.get(to.as_str()).copied())
+            .filter(|change| edits::is_edit(old, &content(change), None));
+        renamed.or_else(|| {
+            self.by_size.get(&(old.len() as u64))?.iter().copied().find(|change| content(change) == old)
+        })
+    }
+}
+
+impl Rehearsal<'_, '_> {
+    pub(super) fn add_changes(
+        &self,
+        report: &Report,
+        work: &RepositoryWork<'_>,
+        seen: &mut Seen,
+        reading: &mut Reading,
+    ) {
+        let (places, mut survivors) = (self.judge.places, Survivors::of(report));
+        let mut created = Vec::new();
+        for Change { path: file, kind, content } in &report.changes {
+            let written = |undo| Effect {
+                undo,
+                folder: *kind == ChangeKind::CreatedFolder,
+                ..Effect::new(Op::Write, file)
+            };
+            match kind {
+                _ if own_files::is_cache(file, places)
+                    || (*kind == ChangeKind::CreatedFolder && own_files::leads_to_cache(file, places)) => {}
+                // Even `git status` refreshes the index.
+                _ if work.covers(file) && path::name(file) == "index" => {}
+                _ if work.covers(file) => {
+                    let top = file.split("/.git").next().unwrap_or(file);
+                    seen.effects.extend([
+                        Effect::new(Op::Act, "git.local"),
+                        Effect { folder: true, undo: Undo::WithEffort, ..Effect::new(Op::Write, top) },
+                    ]);
+                }
+                ChangeKind::Created | ChangeKind::CreatedFolder => {
+                    created.push(file.as_str());
+                    seen.effects.push(written(Undo::Yes));
+                }
+                ChangeKind::Remoded => seen.effects.push(written(Undo::WithEffort)),
+                ChangeKind::Changed => {
+                    let loss = self.loss(file, file).filter(|_| {
+                        !self.is_edit(file, content.as_deref()) && !survives(file, &mut survivors)
+                    });
+                    seen.effects.push(written(Undo::WithEffort).losing(loss));
+                }
+                ChangeKind::Deleted => self.add_deletion(file, &mut survivors, seen),
+            }
+        }
+        reading.created.extend(created.into_iter().map(wildcard::escape));
+        reading.sheltered.extend(survivors.found.into_iter().map(str::to_owned));
+    }
+
+    /// Git is not asked about a change that is denied anyway.
+    fn loss(&self, file: &str, scope: &str) -> Option<Loss> {
+        let is_denied = self.judge.judge(Effect::new(Op::Delete, file)).ruling.decision == Decision::Deny;
+        if is_denied { None } else { self.machine.loss(file, scope) }
+    }
+
+    fn is_edit(&self, file: &str, new: Option<&Path>) -> bool {
+        let (Some(old), Some(new)) = (edits::content(file.as_ref()), new.and_then(edits::content)) else {
+            return false;
+        };
+        edits::is_edit(&old, &new, self.machine.committed_text(file).as_deref())
+    }
+
+    fn add_deletion(&self, top: &str, survivors: &mut Survivors<'_>, seen: &mut Seen) {
+        let is_folder = self.machine.node(top) == Some(Node::Folder);
+        let (moved, mut open) = (survivors.renames.contains_key(top), vec![(top.to_owned(), is_folder)]);
+        while let Some((file, folder)) = open.pop() {
+            let loss = self.loss(&file, top);
+            let is_kept = loss.is_some() && survives(&file, survivors);
+            let scope = Some(top.to_owned()).filter(|_| file != top);
+            seen.effects.push(
+                Effect { folder, moved: moved || is_kept, scope, ..Effect::new(Op::Delete, &file) }
+                    .losing(loss.filter(|_| !is_kept)),
+            );
+            if !folder || path::name(&file) == ".git" || self.machine.is_regenerable(&file) {
+                continue;
+            }
+            match self.machine.list(&file) {
+                Ok(children) if !self.machine.out_of_time() => open.extend(
+                    children.into_iter().map(|(name, kind)| (path::join(&file, &name), kind == Kind::Folder)),
+                ),
+                _ => {
+                    return seen.effects.push(
+                        Effect::new(Op::Delete, top)
+                            .doubted(DoubtKind::TooLarge, "deletes a folder that cannot be examined"),
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn survives(file: &str, survivors: &mut Survivors<'_>) -> bool {
+    let survivor = edits::content(file.as_ref()).and_then(|old| survivors.find(file, &old));
+    survivors.found.extend(survivor.map(|change| change.path.as_str()));
+    survivor.is_some()
+}

@@ -1,0 +1,191 @@
+//! Hosts, ports and sockets. The twin's network is its own loopback, so these are only ever attempts.
+
+use std::collections::{HashMap, HashSet};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::{fs, io};
+
+use rustix::net::{AddressFamily, SocketFlags, SocketType};
+use sayso_core::path;
+
+use super::calls::Call;
+use super::listener::{Answer, Stopped};
+use super::observer::Observer;
+use super::paths;
+use crate::Event;
+
+const MAX_REMEMBERED: usize = 1024;
+/// The C library tries these for every lookup and log line, and does without them.
+const SYSTEM_SOCKETS: [&str; 4] = ["/run/nscd", "/var/run/nscd", "/run/systemd/userdb", "/dev/log"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Address {
+    Internet(SocketAddr),
+    /// A resolved path, or `@` and an abstract name.
+    Unix(String),
+}
+
+#[derive(Default)]
+pub struct Network {
+    /// The names that were looked up, in the order of the addresses that they were given.
+    pub(super) names: Vec<String>,
+    reached: Vec<Address>,
+    listened: Vec<SocketAddr>,
+    own_ports: HashSet<u16>,
+    own_sockets: HashSet<String>,
+    /// What each descriptor number was last bound to.
+    bound: HashMap<u64, SocketAddr>,
+}
+
+fn remember<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < MAX_REMEMBERED && !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+impl Network {
+    /// A port counts as the command's own even if it opened it later, as a client often starts before its server.
+    pub fn into_events(self) -> impl Iterator<Item = Event> {
+        let (mut events, mut connected) = (Vec::new(), HashSet::new());
+        for address in &self.reached {
+            events.push(Event::Connect(match address {
+                Address::Unix(name) if self.own_sockets.contains(name) => continue,
+                Address::Unix(name) => format!("unix:{name}"),
+                Address::Internet(address)
+                    if is_local(address)
+                        && (address.port() == 53 || self.own_ports.contains(&address.port())) =>
+                {
+                    continue;
+                }
+                Address::Internet(address) if is_local(address) => format!("localhost:{}", address.port()),
+                Address::Internet(address) => match self.name_of(address.ip()) {
+                    Some(name) => {
+                        connected.insert(name);
+                        format!("{name}:{}", address.port())
+                    }
+                    None => address.to_string(),
+                },
+            }));
+        }
+        events.extend(
+            self.names.iter().filter(|name| !connected.contains(name.as_str())).cloned().map(Event::Connect),
+        );
+        events.into_iter().chain(self.listened.into_iter().map(|address| Event::Listen(address.to_string())))
+    }
+}
+
+fn is_local(address: &SocketAddr) -> bool {
+    address.ip().is_loopback() || address.ip().is_unspecified()
+}
+
+impl Observer<'_> {
+    pub(super) fn observe_socket(&mut self, call: &Stopped, kind: Call) -> io::Result<Answer> {
+        match kind {
+            // A connected stream can reach nothing else, but an attempt to still shows its address.
+            Call::Socket if call.argument(0) as i32 == libc::AF_UNIX => {
+                return Ok(Answer::Give(
+                    rustix::net::socketpair(
+                        AddressFamily::UNIX,
+                        SocketType::STREAM,
+                        SocketFlags::CLOEXEC,
+                        None,
+                    )?
+                    .0,
+                ));
+            }
+            Call::Socket => return Ok(self.withhold("a kind of socket")),
+            Call::Reach(position) => {
+                self.reach(call, call.argument(position), call.argument(position + 1))?
+            }
+            Call::SendMessage => {
+                self.reach(call, call.word(call.argument(1))?, call.word(call.argument(1).wrapping_add(8))?)?
+            }
+            Call::Bind => match self.address(call, call.argument(1), call.argument(2))? {
+                Some(Address::Unix(_)) if self.started.fakes_sockets => {
+                    return Ok(self.withhold("a Unix socket"));
+                }
+                Some(Address::Unix(name)) => self.network.own_sockets.extend([name]),
+                Some(Address::Internet(address)) => {
+                    self.network.bound.insert(call.argument(0), address);
+                    if address.port() != 0 {
+                        self.network.own_ports.insert(address.port());
+                        remember(&mut self.network.listened, address);
+                    }
+                }
+                None => _ = self.network.bound.remove(&call.argument(0)),
+            },
+            // With port 0 the kernel picks, and only this call tells a server from a client.
+            _ => self
+                .network
+                .bound
+                .remove(&call.argument(0))
+                .into_iter()
+                .for_each(|address| remember(&mut self.network.listened, address)),
+        }
+        Ok(Answer::Continue)
+    }
+
+    fn reach(&mut self, call: &Stopped, pointer: u64, length: u64) -> io::Result<()> {
+        let Some(address) = self.address(call, pointer, length)? else { return Ok(()) };
+        match &address {
+            Address::Unix(name) if SYSTEM_SOCKETS.iter().any(|system| path::is_within(name, system)) => {
+                return Ok(());
+            }
+            Address::Unix(name) if name.starts_with('/') && fs::symlink_metadata(name).is_err() => {
+                return Ok(());
+            }
+            Address::Internet(to) if to.port() == 0 && is_local(to) => return Ok(()),
+            Address::Internet(to) if is_local(to) && is_open(call.thread, to.port()) => {
+                self.network.own_ports.extend([to.port()])
+            }
+            _ => {}
+        }
+        remember(&mut self.network.reached, address);
+        Ok(())
+    }
+
+    fn address(&self, call: &Stopped, pointer: u64, length: u64) -> io::Result<Option<Address>> {
+        let bytes =
+            if pointer == 0 { Vec::new() } else { call.bytes(pointer, (length as u32).min(128) as usize)? };
+        let Some((family, rest)) = bytes.split_first_chunk() else { return Ok(None) };
+        let internet = |host: Option<IpAddr>| {
+            Some(Address::Internet(SocketAddr::new(
+                host?.to_canonical(),
+                u16::from_be_bytes(*rest.first_chunk()?),
+            )))
+        };
+        Ok(match (i32::from(u16::from_ne_bytes(*family)), rest) {
+            (libc::AF_INET, _) => internet(
+                rest.get(2..)
+                    .and_then(|host| host.first_chunk::<4>())
+                    .map(|host| Ipv4Addr::from(*host).into()),
+            ),
+            (libc::AF_INET6, _) => internet(
+                rest.get(6..)
+                    .and_then(|host| host.first_chunk::<16>())
+                    .map(|host| Ipv6Addr::from(*host).into()),
+            ),
+            (libc::AF_UNIX, [0, name @ ..]) => {
+                Some(Address::Unix(format!("@{}", String::from_utf8_lossy(name).trim_end_matches('\0'))))
+            }
+            (libc::AF_UNIX, [_, ..]) => {
+                let name = String::from_utf8_lossy(rest.split(|byte| *byte == 0).next().unwrap_or_default());
+                let whole = if name.starts_with('/') {
+                    name.into_owned()
+                } else {
+                    path::join(&paths::link_of(call.thread, "cwd")?, &name)
+                };
+                Some(Address::Unix(paths::resolve(&self.started.root, &whole, true).path))
+            }
+            _ => None,
+        })
+    }
+}
+
+/// Whether a socket of the twin's has this port.
+fn is_open(thread: u32, port: u16) -> bool {
+    let (tables, port) = (["tcp", "tcp6", "udp", "udp6"], format!(":{port:04X}"));
+    let holds = |table: String| {
+        table.lines().any(|line| line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
+    };
+    tables.iter().any(|table| fs::read_to_string(format!("/proc/{thread}/net/{table}")).is_ok_and(holds))
+}
