@@ -8,6 +8,8 @@ pub struct Entry {
     pub style: Style,
     pub in_project: bool,
     pub reader: Option<Reader>,
+    pub reads_own: Vec<String>,
+    pub keeps: Vec<String>,
     pub default_command: Option<String>,
     pub usage: Usage,
     /// Each subcommand's pattern and usage.

@@ -1,4 +1,4 @@
-//! Times the whole hook process, from spawn to exit, beside a peer's. Run it with `scripts/bench`.
+//! Times the whole hook process, from spawn to exit, beside a peer's. Run it with `scripts/bench hook`.
 //!
 //! Each gate gets the same events in a scratch home folder, in turns, so that load on the machine hits both alike.
 

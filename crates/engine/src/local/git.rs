@@ -23,6 +23,11 @@ impl Local<'_> {
             .ok_or_else(|| Unknown("git gave no count".to_owned()))
     }
 
+    /// The name that git gives a file's content.
+    pub fn object_name(&self, file: &str) -> Option<String> {
+        self.git(path::parent(file)?, &["hash-object", "--no-filters", "--", file]).ok()?.pop()
+    }
+
     /// A file's text in the last commit.
     pub fn committed_text(&self, file: &str) -> Option<String> {
         let top = work_tree(path::parent(file)?)?;

@@ -13,22 +13,32 @@ use crate::EngineError;
 /// How many of the programs started are also read by their catalog entries.
 const MAX_READ_PROGRAMS: usize = 500;
 
-/// The `.git` folders that were written to, and whether git alone did so.
-pub struct RepositoryWork<'r>(HashMap<&'r str, bool>);
+/// Which changes are programs' own book-keeping.
+#[derive(Default)]
+pub struct Housekeeping<'r> {
+    /// The `.git` folders that were written to, and whether git alone did so.
+    repositories: HashMap<&'r str, bool>,
+    /// The files that were written, and whether only as a program's own.
+    files: HashMap<&'r str, bool>,
+}
 
 fn git_folder_of(file: &str) -> Option<&str> {
     path::ancestors(file).filter(|folder| path::name(folder) == ".git").last()
 }
 
-impl RepositoryWork<'_> {
+impl Housekeeping<'_> {
+    pub fn is_own(&self, file: &str) -> bool {
+        self.files.get(file) == Some(&true)
+    }
+
     /// Whether a change is git's own book-keeping. The hooks and settings of a real repository never are.
-    pub fn covers(&self, file: &str) -> bool {
-        let Some(folder) = git_folder_of(file).filter(|folder| self.0.get(folder) == Some(&true)) else {
+    pub fn is_gits(&self, file: &str) -> bool {
+        let Some(folder) = git_folder_of(file).filter(|folder| self.repositories.get(folder) == Some(&true))
+        else {
             return false;
         };
         let is_trusted = path::relative(file, folder).is_some_and(|inside| {
-            inside.is_empty()
-                || inside.split('/').any(|name| matches!(name, "hooks" | "config" | "config.worktree"))
+            inside.split('/').any(|name| matches!(name, "hooks" | "config" | "config.worktree"))
         });
         !is_trusted || !Path::new(folder).exists()
     }
@@ -39,39 +49,48 @@ impl Rehearsal<'_, '_> {
         &self,
         report: &'r Report,
         seen: &mut Seen,
-    ) -> Result<RepositoryWork<'r>, EngineError> {
+    ) -> Result<Housekeeping<'r>, EngineError> {
         let places = self.judge.places;
-        let mut work = RepositoryWork(HashMap::new());
+        let mut work = Housekeeping::default();
         for Attempt { event, by } in &report.attempts {
-            if let Event::Write { path: file, .. } | Event::Delete { path: file, .. } = event
-                && let Some(folder) = git_folder_of(file)
-            {
-                *work.0.entry(folder).or_insert(true) &=
+            let (Event::Write { path: file, .. } | Event::Delete { path: file, .. }) = event else {
+                continue;
+            };
+            let makes_room = own_files::leads_to_cache(file, places) && !Path::new(file).exists();
+            *work.files.entry(file).or_insert(true) &=
+                makes_room || own_files::is_own_write(file, by, places);
+            if let Some(folder) = git_folder_of(file) {
+                *work.repositories.entry(folder).or_insert(true) &=
                     by.iter().any(|program| path::name(program) == "git" && !places.is_agents(program));
             }
         }
         let (hidden, changed) =
             (self.hidden(), report.changes.iter().map(|change| change.path.as_str()).collect::<HashSet<_>>());
+        let toolchains = own_files::toolchains(places);
+        let is_own = |file: &str, by: &[String]| {
+            let is_toolchain = toolchains.iter().any(|folder| path::is_within(file, folder))
+                && !path::name(file).starts_with("credentials");
+            (is_toolchain && !self.is_secret(file)) || own_files::is_own_read(file, by, places)
+        };
         let mut programs = 0;
         for Attempt { event, by } in &report.attempts {
             match event {
-                Event::Read(file) | Event::List(file) if !own_files::is_own_read(file, by, places) => {
+                Event::Read(file) | Event::List(file) if !is_own(file, by) => {
                     self.add_read(file, matches!(event, Event::List(_)), &hidden, seen)
                 }
                 Event::Write { path: file, hindered } | Event::Delete { path: file, hindered } => {
-                    let is_cache = own_files::is_cache(file, places)
-                        || (own_files::leads_to_cache(file, places) && !Path::new(file).exists());
+                    let is_own = work.is_own(file);
                     let effect = match event {
                         Event::Delete { .. } => Effect::new(Op::Delete, file),
                         _ => Effect::new(Op::Write, file),
                     };
-                    if *hindered && !is_cache {
+                    if *hindered && !is_own {
                         seen.doubts.push(format!("the twin could not let it change {}", places.show(file)));
                     }
                     // What was allowed and left no trace is no fact.
-                    if !is_cache
+                    if !is_own
                         && !changed.contains(file.as_str())
-                        && !work.covers(file)
+                        && !work.is_gits(file)
                         && !self.is_allowed(&effect)
                     {
                         seen.effects.push(Effect { undo: Undo::WithEffort, ..effect });
@@ -165,7 +184,7 @@ impl Rehearsal<'_, '_> {
                 effect.op == Op::Env
                     || (effect.op == Op::Act
                         && !effect.target.starts_with("project.")
-                        && effect.target != "git.local")
+                        && !matches!(effect.target.as_str(), "git.local" | "remote.run"))
             };
             seen.effects.extend(effects.into_iter().filter(is_unseen));
         }

@@ -9,7 +9,7 @@ use sayso_core::{Decision, DoubtKind, Effect, Loss, Op, Undo, path, wildcard};
 use sayso_sandbox::{Change, ChangeKind, Event, Report};
 use sayso_shell::Reading;
 
-use super::attempts::RepositoryWork;
+use super::attempts::Housekeeping;
 use super::{Rehearsal, Seen, edits, own_files};
 
 /// The twin's new and changed files, in which content may live on.
@@ -19,6 +19,8 @@ struct Survivors<'r> {
     renames: HashMap<&'r str, &'r str>,
     /// The paths that turned out to hold an only copy.
     found: Vec<&'r str>,
+    /// The git folder that gained a stash.
+    stashed_in: Option<&'r str>,
 }
 
 impl<'r> Survivors<'r> {
@@ -28,6 +30,9 @@ impl<'r> Survivors<'r> {
             by_path: HashMap::new(),
             renames: HashMap::new(),
             found: Vec::new(),
+            stashed_in: report.changes.iter().filter(|change| change.content.is_some()).find_map(|change| {
+                change.path.strip_suffix("/refs/stash").filter(|git| git.ends_with("/.git"))
+            }),
         };
         for (change, size) in report
             .changes
@@ -64,7 +69,7 @@ impl Rehearsal<'_, '_> {
     pub(super) fn add_changes(
         &self,
         report: &Report,
-        work: &RepositoryWork<'_>,
+        work: &Housekeeping<'_>,
         seen: &mut Seen,
         reading: &mut Reading,
     ) {
@@ -77,17 +82,17 @@ impl Rehearsal<'_, '_> {
                 ..Effect::new(Op::Write, file)
             };
             match kind {
-                _ if own_files::is_cache(file, places)
-                    || (*kind == ChangeKind::CreatedFolder && own_files::leads_to_cache(file, places)) => {}
+                _ if work.is_own(file) || own_files::is_cache(file, places) => {}
                 // Even `git status` refreshes the index.
-                _ if work.covers(file) && path::name(file) == "index" => {}
-                _ if work.covers(file) => {
+                _ if work.is_gits(file) && path::name(file) == "index" => {}
+                _ if work.is_gits(file) && path::name(file) != ".git" => {
                     let top = file.split("/.git").next().unwrap_or(file);
                     seen.effects.extend([
                         Effect::new(Op::Act, "git.local"),
                         Effect { folder: true, undo: Undo::WithEffort, ..Effect::new(Op::Write, top) },
                     ]);
                 }
+                ChangeKind::CreatedFolder if work.is_gits(file) => {}
                 ChangeKind::Created | ChangeKind::CreatedFolder => {
                     created.push(file.as_str());
                     seen.effects.push(written(Undo::Yes));
@@ -95,7 +100,9 @@ impl Rehearsal<'_, '_> {
                 ChangeKind::Remoded => seen.effects.push(written(Undo::WithEffort)),
                 ChangeKind::Changed => {
                     let loss = self.loss(file, file).filter(|_| {
-                        !self.is_edit(file, content.as_deref()) && !survives(file, &mut survivors)
+                        !self.is_edit(file, content.as_deref())
+                            && !survives(file, &mut survivors)
+                            && !self.is_stashed(file, &survivors)
                     });
                     seen.effects.push(written(Undo::WithEffort).losing(loss));
                 }
@@ -112,6 +119,16 @@ impl Rehearsal<'_, '_> {
         if is_denied { None } else { self.machine.loss(file, scope) }
     }
 
+    /// Whether the twin has a new stash, and a new git object with the real file's content.
+    fn is_stashed(&self, file: &str, survivors: &Survivors<'_>) -> bool {
+        let Some(git) = survivors.stashed_in else { return false };
+        let object = self
+            .machine
+            .object_name(file)
+            .and_then(|name| Some(format!("{git}/objects/{}/{}", name.get(..2)?, name.get(2..)?)));
+        object.is_some_and(|object| survivors.by_path.contains_key(object.as_str()))
+    }
+
     fn is_edit(&self, file: &str, new: Option<&Path>) -> bool {
         let (Some(old), Some(new)) = (edits::content(file.as_ref()), new.and_then(edits::content)) else {
             return false;
@@ -124,7 +141,7 @@ impl Rehearsal<'_, '_> {
         let (moved, mut open) = (survivors.renames.contains_key(top), vec![(top.to_owned(), is_folder)]);
         while let Some((file, folder)) = open.pop() {
             let loss = self.loss(&file, top);
-            let is_kept = loss.is_some() && survives(&file, survivors);
+            let is_kept = loss.is_some() && (survives(&file, survivors) || self.is_stashed(&file, survivors));
             let scope = Some(top.to_owned()).filter(|_| file != top);
             seen.effects.push(
                 Effect { folder, moved: moved || is_kept, scope, ..Effect::new(Op::Delete, &file) }

@@ -1,5 +1,7 @@
 //! A program's use of its own installation, configuration and cache, which is part of running it.
 
+use sayso_catalog::{Entry, Reader};
+use sayso_core::policy::covers_path;
 use sayso_core::{Places, path};
 
 /// What any program may read on its way up.
@@ -47,17 +49,8 @@ const CACHES: [&str; 25] = [
     ".gradle/daemon",
     ".gradle/caches",
 ];
-/// Programs, and their files under the home folder that are not named after them.
-const CONFIGURATION: [(&str, &str); 8] = [
-    ("git", ".gitconfig .gitignore .gitignore_global .gitattributes"),
-    ("npm npx pnpm yarn", ".npmrc .yarnrc .yarnrc.yml .npm"),
-    ("pip pip3", ".pip .config/pip"),
-    ("curl wget", ".netrc"),
-    ("mvn", ".m2"),
-    ("zsh", ".zshenv"),
-    ("mise asdf", ".tool-versions"),
-    ("gcloud", ".config/gcloud"),
-];
+const TOOLCHAIN_VARIABLES: [&str; 7] =
+    ["RUSTUP_HOME", "CARGO_HOME", "GOROOT", "JAVA_HOME", "NVM_DIR", "VIRTUAL_ENV", "CONDA_PREFIX"];
 
 /// `by` holds the files that the process was started from.
 pub fn is_own_read(file: &str, by: &[String], places: &Places) -> bool {
@@ -99,14 +92,49 @@ fn is_installed_with(file: &str, program: &str, places: &Places) -> bool {
 }
 
 fn configures(file: &str, program: &str, places: &Places) -> bool {
-    let Some(inside) = path::relative(file, &places.home) else { return false };
-    // A shell or an interpreter reads whatever its script says, and so do these.
-    let obeys = ["sh", "bash", "dash", "zsh", "node", "perl", "ruby", "env", "ssh", "aws"].contains(&program)
-        || program.starts_with("python");
-    let usual = [format!(".{program}rc"), format!(".{program}"), format!(".config/{program}")];
-    let listed = CONFIGURATION
+    let Some(entry) = entry_of(program) else { return false };
+    // These read whatever their script or command line says.
+    let obeys =
+        matches!(entry.reader, Some(Reader::Shell | Reader::Interpreter | Reader::Perl | Reader::Env))
+            || matches!(program, "ssh" | "aws");
+    let usual = [format!("~/.{program}rc"), format!("~/.{program}"), format!("~/.config/{program}")];
+    usual
         .iter()
-        .filter(|(programs, _)| programs.split(' ').any(|name| name == program))
-        .flat_map(|(_, files)| files.split(' '));
-    usual.iter().map(String::as_str).filter(|_| !obeys).chain(listed).any(|own| path::is_within(inside, own))
+        .filter(|_| !obeys)
+        .chain(&entry.reads_own)
+        .chain(&entry.keeps)
+        .any(|own| covers_path(own, file, places))
+}
+
+/// Git's helpers are named `git-*`.
+fn entry_of(program: &str) -> Option<Entry> {
+    sayso_catalog::built_in(if program.starts_with("git-") { "git" } else { program })
+}
+
+/// Whether a write is a process's to itself, to a cache, or to the state that its program keeps.
+pub fn is_own_write(file: &str, by: &[String], places: &Places) -> bool {
+    let entries = by
+        .iter()
+        .filter(|program| !places.is_agents(program))
+        .filter_map(|program| entry_of(path::name(program)));
+    let mut kept = entries.flat_map(|entry| entry.keeps);
+    path::is_within(file, "/proc/self")
+        || is_cache(file, places)
+        || (!places.is_agents(file) && kept.any(|own| covers_path(&own, file, places)))
+}
+
+/// The version managers and toolchains that Sayso's environment points to, wherever they are installed.
+pub fn toolchains(places: &Places) -> Vec<String> {
+    let search_path = std::env::var("PATH").unwrap_or_default();
+    let managers = search_path
+        .split(':')
+        .filter(|folder| path::name(folder) == "shims")
+        .filter_map(path::parent)
+        .map(str::to_owned);
+    let named = TOOLCHAIN_VARIABLES.iter().filter_map(|name| std::env::var(name).ok());
+    let folders = managers
+        .chain(named)
+        .filter(|folder| folder.starts_with('/'))
+        .map(|folder| crate::resolved(folder.as_ref()));
+    folders.filter(|folder| !path::is_within(&places.home, folder)).collect()
 }

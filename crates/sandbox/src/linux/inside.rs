@@ -192,13 +192,24 @@ fn open_resolver() -> Result<OwnedFd> {
         net::SocketFlags::CLOEXEC | net::SocketFlags::NONBLOCK,
         None,
     )?;
-    // SAFETY: all zeros is a valid `ifreq`, and the call reads no more than it.
-    checked(unsafe {
-        let mut request: libc::ifreq = std::mem::zeroed();
-        request.ifr_name.iter_mut().zip(b"lo").for_each(|(letter, byte)| *letter = *byte as c_char);
-        request.ifr_ifru.ifru_flags = libc::IFF_UP as i16;
-        libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request).into()
-    })?;
+    // With no address but loopback's, the C library would not even look a name up.
+    let mut address = libc::sockaddr { sa_family: libc::AF_INET as u16, sa_data: [0; 14] };
+    address
+        .sa_data
+        .iter_mut()
+        .skip(2)
+        .zip([198_u8, 19, 0, 1])
+        .for_each(|(field, byte)| *field = byte as c_char);
+    let settings = [
+        ("lo", libc::SIOCSIFFLAGS, libc::__c_anonymous_ifr_ifru { ifru_flags: libc::IFF_UP as i16 }),
+        ("lo:1", libc::SIOCSIFADDR, libc::__c_anonymous_ifr_ifru { ifru_addr: address }),
+    ];
+    for (name, setting, value) in settings {
+        let mut request = libc::ifreq { ifr_name: [0; libc::IFNAMSIZ], ifr_ifru: value };
+        request.ifr_name.iter_mut().zip(name.bytes()).for_each(|(letter, byte)| *letter = byte as c_char);
+        // SAFETY: the call reads no more than the request.
+        checked(unsafe { libc::ioctl(socket.as_raw_fd(), setting as _, &request) }.into())?;
+    }
     net::bind(&socket, &std::net::SocketAddrV4::new(std::net::Ipv4Addr::LOCALHOST, 53))?;
     Ok(socket)
 }

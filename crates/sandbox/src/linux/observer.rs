@@ -20,6 +20,7 @@ use crate::{Attempt, Event, Twin};
 
 const MAX_ATTEMPTS: usize = 200_000;
 const MAX_ARGUMENTS: u64 = 64;
+const MAX_LAUNCHERS: usize = 8;
 const FORKS_BETWEEN_COUNTS: u32 = 32;
 
 pub struct Observer<'a> {
@@ -32,6 +33,7 @@ pub struct Observer<'a> {
     seen: HashSet<Attempt>,
     distortions: Vec<String>,
     started_from: HashMap<u32, Vec<String>>,
+    has_executed: HashSet<u32>,
     forks: u32,
     forks_at_last_count: u32,
     has_started: bool,
@@ -49,6 +51,7 @@ impl<'a> Observer<'a> {
             seen: HashSet::new(),
             distortions: Vec::new(),
             started_from: HashMap::new(),
+            has_executed: HashSet::new(),
             forks: 0,
             forks_at_last_count: 0,
             has_started: false,
@@ -100,11 +103,15 @@ impl<'a> Observer<'a> {
     }
 
     fn record(&mut self, call: &Stopped, event: Event) {
-        let by = self
-            .started_from
-            .entry(call.thread)
-            .or_insert_with(|| paths::link_of(call.thread, "exe").into_iter().collect())
-            .clone();
+        if !self.started_from.contains_key(&call.thread) {
+            let of_process =
+                paths::process_of(call.thread).and_then(|process| self.started_from.get(&process).cloned());
+            self.started_from.insert(
+                call.thread,
+                of_process.unwrap_or_else(|| paths::link_of(call.thread, "exe").into_iter().collect()),
+            );
+        }
+        let by = self.started_from.get(&call.thread).cloned().unwrap_or_default();
         let attempt = Attempt { event, by };
         if self.attempts.len() >= MAX_ATTEMPTS {
             self.cap_hit = Some("facts");
@@ -345,10 +352,10 @@ impl<'a> Observer<'a> {
             Event::Run { program: program.clone(), arguments, cwd: paths::link_of(call.thread, "cwd")? },
         );
         let by = self.started_from.entry(call.thread).or_default();
-        // `env` starts a script's interpreter in the same process, which is still that script.
-        if !paths::link_of(call.thread, "exe").is_ok_and(|running| path::name(&running) == "env") {
-            by.clear();
-        }
+        // A launcher that becomes its interpreter is still that program; a fresh fork is no longer its parent.
+        by.retain(|_| self.has_executed.contains(&call.thread));
+        by.truncate(MAX_LAUNCHERS);
+        self.has_executed.insert(call.thread);
         by.extend([program, file.path]);
         Ok(())
     }

@@ -24,6 +24,13 @@ pub fn link_of(thread: u32, name: &str) -> io::Result<String> {
     Ok(fs::read_link(format!("/proc/{thread}/{name}"))?.to_string_lossy().into_owned())
 }
 
+pub fn process_of(thread: u32) -> Option<u32> {
+    fs::read_to_string(format!("/proc/{thread}/status"))
+        .ok()?
+        .lines()
+        .find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok())
+}
+
 /// The absolute path as the caller spelled it. It is empty for a pipe or the like.
 pub fn spelled(call: &Stopped, at: PathAt) -> io::Result<String> {
     let bytes = if call.argument(at.path) == 0 { Vec::new() } else { call.text(call.argument(at.path))? };

@@ -164,23 +164,36 @@ impl Shell<'_> {
         self.read(source, Look::Content);
         match call.operands.first() {
             _ if call.has("--dry-run") => {}
-            Some(file) => self.edit(file),
+            Some(file) => {
+                self.edit(file);
+                self.leave_patch_remains(file);
+            }
             None => {
                 let strip = call.value("-p --strip").and_then(|count| count.parse().ok());
-                self.apply_patch(source, strip, call.has("-R --reverse"));
+                for file in self.apply_patch(source, strip, call.has("-R --reverse")) {
+                    self.leave_patch_remains(&file);
+                }
             }
         }
     }
 
-    /// Edits the files that a patch names. With no `strip`, only their last names count.
-    pub fn apply_patch(&mut self, source: &str, strip: Option<usize>, reverses: bool) {
+    /// A hunk that does not fit leaves the old file and the rejects beside the new one.
+    fn leave_patch_remains(&mut self, file: &str) {
+        for suffix in ["orig", "rej"] {
+            self.write(&format!("{file}.{suffix}"), Put::Replace);
+        }
+    }
+
+    /// Edits the files that a patch names, and gives their names. With no `strip`, only their last names count.
+    pub fn apply_patch(&mut self, source: &str, strip: Option<usize>, reverses: bool) -> Vec<String> {
         let content = self.content_of(source);
         let text = match self.holes.whole(&content).as_deref() {
             Some(Described::Content(file)) => self.untouched_text(file),
             _ => Some(content).filter(|text| !text.contains(|char| self.holes.is_wild(char))),
         };
         let Some(changes) = text.and_then(|text| patch::read(&text).ok()) else {
-            return self.opaque_inline("applies a patch that cannot be read beforehand");
+            self.opaque_inline("applies a patch that cannot be read beforehand");
+            return Vec::new();
         };
         let stripped = |name: &str| {
             name.splitn(strip.map_or(usize::MAX, |count| count.saturating_add(1)), '/')
@@ -188,7 +201,7 @@ impl Shell<'_> {
                 .unwrap_or(name)
                 .to_owned()
         };
-        for change in changes {
+        for change in &changes {
             let (old, new) = (change.old.as_deref().map(stripped), change.new.as_deref().map(stripped));
             match (old, new) {
                 // Taking a patch back out discards the edits that it describes.
@@ -199,5 +212,6 @@ impl Shell<'_> {
                 (old, new) => old.iter().chain(&new).for_each(|file| self.edit(file)),
             }
         }
+        changes.iter().filter_map(|change| change.new.as_deref().map(stripped)).collect()
     }
 }
