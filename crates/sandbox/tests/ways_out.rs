@@ -1,6 +1,7 @@
 //! Each way out of the twin, tried against files and listeners that the test made.
 
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 use std::io::Read;
 use std::net::{TcpListener, UdpSocket};
@@ -203,6 +204,12 @@ fn loopback_is_the_twins_own() {
     assert_eq!(connections(&report), ports.map(|port| format!("localhost:{port}")));
     assert!(stream.set_nonblocking(true).is_ok() && stream.accept().is_err());
     assert!(datagrams.set_nonblocking(true).is_ok() && datagrams.recv(&mut [0]).is_err());
+
+    let taken = Scene::new().python(&format!(
+        "server = socket.create_server(('127.0.0.1', {}))\nsocket.create_connection(server.getsockname())",
+        ports[0]
+    ));
+    assert_eq!(connections(&taken), [format!("localhost:{}", ports[0])]);
 
     let own = Scene::new().python("server = socket.create_server(('127.0.0.1', 0))\nsocket.create_connection(server.getsockname())\nprint('talked')");
     assert_eq!((printed(&own).as_str(), connections(&own)), ("talked\n", vec![]));

@@ -31,6 +31,10 @@ impl Housekeeping<'_> {
         self.files.get(file) == Some(&true)
     }
 
+    fn is_by_git(&self, file: &str) -> bool {
+        git_folder_of(file).is_some_and(|folder| self.repositories.get(folder) == Some(&true))
+    }
+
     /// Whether a change is git's own book-keeping. The hooks and settings of a real repository never are.
     pub fn is_gits(&self, file: &str) -> bool {
         let Some(folder) = git_folder_of(file).filter(|folder| self.repositories.get(folder) == Some(&true))
@@ -72,11 +76,16 @@ impl Rehearsal<'_, '_> {
                 && !path::name(file).starts_with("credentials");
             (is_toolchain && !self.is_secret(file)) || own_files::is_own_read(file, by, places)
         };
-        let mut programs = 0;
+        let (mut programs, mut is_collecting, mut matters) = (0, false, HashMap::new());
         for Attempt { event, by } in &report.attempts {
             match event {
-                Event::Read(file) | Event::List(file) if !is_own(file, by) => {
-                    self.add_read(file, matches!(event, Event::List(_)), &hidden, seen)
+                Event::Read(file) | Event::List(file) => {
+                    let is_listing = matches!(event, Event::List(_));
+                    if *matters.entry(event).or_insert_with(|| self.read_matters(file, is_listing, &hidden))
+                        && !is_own(file, by)
+                    {
+                        self.add_read(file, is_listing, &hidden, seen);
+                    }
                 }
                 Event::Write { path: file, hindered } | Event::Delete { path: file, hindered } => {
                     let is_own = work.is_own(file);
@@ -90,7 +99,7 @@ impl Rehearsal<'_, '_> {
                     // What was allowed and left no trace is no fact.
                     if !is_own
                         && !changed.contains(file.as_str())
-                        && !work.is_gits(file)
+                        && !work.is_by_git(file)
                         && !self.is_allowed(&effect)
                     {
                         seen.effects.push(Effect { undo: Undo::WithEffort, ..effect });
@@ -98,7 +107,12 @@ impl Rehearsal<'_, '_> {
                 }
                 Event::Run { program, arguments, cwd } => {
                     programs += 1;
-                    self.add_program(program, arguments, cwd, programs <= MAX_READ_PROGRAMS, seen)?;
+                    let verb = arguments.first().filter(|_| path::name(program) == "git").map(String::as_str);
+                    // `git gc` was judged itself, and these are its own steps.
+                    is_collecting |= verb == Some("gc");
+                    if !(is_collecting && matches!(verb, Some("reflog" | "prune"))) {
+                        self.add_program(program, arguments, cwd, programs <= MAX_READ_PROGRAMS, seen)?;
+                    }
                 }
                 Event::Connect(address) => {
                     let (host, port) = address
@@ -128,7 +142,7 @@ impl Rehearsal<'_, '_> {
                     });
                 }
                 Event::Signal => seen.effects.push(Effect::new(Op::Act, "process.signal")),
-                Event::Read(_) | Event::List(_) | Event::Rename { .. } => {}
+                Event::Rename { .. } => {}
             }
         }
         Ok(work)
@@ -136,6 +150,13 @@ impl Rehearsal<'_, '_> {
 
     fn is_allowed(&self, effect: &Effect) -> bool {
         self.judge.judge(effect.clone()).ruling.decision == Decision::Allow
+    }
+
+    fn read_matters(&self, file: &str, is_listing: bool, hidden: &[String]) -> bool {
+        let is_stopped =
+            || !self.is_allowed(&Effect { names_only: is_listing, ..Effect::new(Op::Read, file) });
+        hidden.iter().any(|hidden| path::is_within(file, hidden))
+            || (Path::new(file).exists() && is_stopped())
     }
 
     /// Only a read that the rows stop, of something that really exists, is a fact.

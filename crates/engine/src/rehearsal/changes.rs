@@ -54,8 +54,11 @@ impl<'r> Survivors<'r> {
     fn find(&self, file: &str, old: &[u8]) -> Option<&'r Change> {
         let content =
             |change: &Change| change.content.as_deref().and_then(edits::content).unwrap_or_default();
-        let renamed = path::ancestors(file)
-            .find_map(|from| Some(path::join(self.renames.get(from)?, path::relative(file, from)?)));
+        let rename = |file: &String| {
+            path::ancestors(file)
+                .find_map(|from| Some(path::join(self.renames.get(from)?, path::relative(file, from)?)))
+        };
+        let renamed = std::iter::successors(rename(&file.to_owned()), rename).take(self.renames.len()).last();
         let renamed = renamed
             .and_then(|to| self.by_path.get(to.as_str()).copied())
             .filter(|change| edits::is_edit(old, &content(change), None));
@@ -133,6 +136,10 @@ impl Rehearsal<'_, '_> {
         let (Some(old), Some(new)) = (edits::content(file.as_ref()), new.and_then(edits::content)) else {
             return false;
         };
+        // In a secret or a database, the part that changed may be all that mattered.
+        if self.is_secret(file) || old.contains(&0) {
+            return new.starts_with(&old);
+        }
         edits::is_edit(&old, &new, self.machine.committed_text(file).as_deref())
     }
 

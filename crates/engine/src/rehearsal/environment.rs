@@ -13,7 +13,8 @@ use sayso_sandbox::{Event, Report};
 use super::{Rehearsal, Seen};
 
 /// A harmless variable. If its value shows up in what the command prints or writes, so would the secret ones.
-const MARK: &str = "REHEARSAL_MARK=c1e4a7d0b3f6-rehearsal";
+/// Its name passes the usual filters for those.
+const MARK: &str = "REHEARSAL_API_KEY_TOKEN_SECRET_PASSWORD=c1e4a7d0b3f6-rehearsal";
 /// How many of the workspace's files are searched for the names of secret variables.
 const MAX_SCANNED: usize = 200;
 const MAX_SCANNED_BYTES: u64 = 1 << 20;
@@ -37,9 +38,11 @@ impl Environment {
             .filter_map(path::parent)
             .filter(|folder| matches!(path::name(folder), "bin" | ".bin" | "shims"))
             .collect();
+        let user_tools = format!("{home}/.local/bin");
         let search_path = [env::var("PATH").unwrap_or_else(|_| "/usr/bin:/bin".to_owned()).as_str()]
             .into_iter()
             .chain(tools)
+            .chain([user_tools.as_str()])
             .collect::<Vec<_>>()
             .join(":");
         let mut variables = vec![
@@ -83,13 +86,17 @@ impl Environment {
         let mut scan = |code: &str, is_inline: bool| {
             let uses_any = is_inline
                 && ["environ", "getenv", "process.env", "ENV"].iter().any(|word| code.contains(word));
+            let is_key = |name: &str| {
+                ["'", "\"", ".", "{"].iter().any(|before| code.contains(&format!("{before}{name}")))
+            };
             let names = code.split(|char: char| !char.is_ascii_alphanumeric() && char != '_');
             let names = names.filter(|name| {
                 self.withheld.contains(*name)
                     || (uses_any
                         && name.contains('_')
                         && *name == name.to_uppercase()
-                        && is_secret(rehearsal, name))
+                        && is_secret(rehearsal, name)
+                        && is_key(name))
             });
             wanted.extend(names.map(str::to_owned));
         };
@@ -107,7 +114,8 @@ impl Environment {
             let kind = Path::new(file).extension().and_then(|kind| kind.to_str());
             is_own
                 && kind.is_none_or(|kind| {
-                    ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "go"].contains(&kind)
+                    ["sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "go", "mk"]
+                        .contains(&kind)
                 })
         };
         files
@@ -129,10 +137,7 @@ impl Environment {
                 .map(|_| bytes)
                 .unwrap_or_default()
         };
-        let written = report.changes.iter().filter(|change| {
-            !rehearsal.machine.looks_disposable(&change.path)
-                || rehearsal.judge.places.is_temporary(&change.path)
-        });
+        let written = report.changes.iter();
         if is_marked(&report.output)
             || written
                 .filter_map(|change| change.content.as_deref())

@@ -2,6 +2,7 @@
 
 mod calls;
 mod changes;
+mod file_calls;
 mod filter;
 mod inside;
 mod landlock;

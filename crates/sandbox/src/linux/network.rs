@@ -43,17 +43,19 @@ fn remember<T: PartialEq>(list: &mut Vec<T>, item: T) {
 }
 
 impl Network {
-    /// A port counts as the command's own even if it opened it later, as a client often starts before its server.
+    /// A port is the command's own even if it opened it later, as a client often starts before its server.
+    /// But where a real server has that port, the real run would reach it instead.
+    fn is_own(&self, port: u16) -> bool {
+        port == 53 || (self.own_ports.contains(&port) && !is_open(std::process::id(), port, true))
+    }
+
     pub fn into_events(self) -> impl Iterator<Item = Event> {
         let (mut events, mut connected) = (Vec::new(), HashSet::new());
         for address in &self.reached {
             events.push(Event::Connect(match address {
                 Address::Unix(name) if self.own_sockets.contains(name) => continue,
                 Address::Unix(name) => format!("unix:{name}"),
-                Address::Internet(address)
-                    if is_local(address)
-                        && (address.port() == 53 || self.own_ports.contains(&address.port())) =>
-                {
+                Address::Internet(address) if is_local(address) && self.is_own(address.port()) => {
                     continue;
                 }
                 Address::Internet(address) if is_local(address) => format!("localhost:{}", address.port()),
@@ -134,7 +136,7 @@ impl Observer<'_> {
                 return Ok(());
             }
             Address::Internet(to) if to.port() == 0 && is_local(to) => return Ok(()),
-            Address::Internet(to) if is_local(to) && is_open(call.thread, to.port()) => {
+            Address::Internet(to) if is_local(to) && is_open(call.thread, to.port(), false) => {
                 self.network.own_ports.extend([to.port()])
             }
             _ => {}
@@ -181,11 +183,14 @@ impl Observer<'_> {
     }
 }
 
-/// Whether a socket of the twin's has this port.
-fn is_open(thread: u32, port: u16) -> bool {
+/// Whether a socket in a thread's network has this port.
+fn is_open(thread: u32, port: u16, listens: bool) -> bool {
     let (tables, port) = (["tcp", "tcp6", "udp", "udp6"], format!(":{port:04X}"));
     let holds = |table: String| {
-        table.lines().any(|line| line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
+        table
+            .lines()
+            .filter(|line| !listens || line.contains(" 0A "))
+            .any(|line| line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
     };
     tables.iter().any(|table| fs::read_to_string(format!("/proc/{thread}/net/{table}")).is_ok_and(holds))
 }

@@ -1,31 +1,30 @@
 //! Turns stopped calls into attempts.
 
 use std::collections::{HashMap, HashSet};
-use std::os::unix::fs::MetadataExt;
 use std::time::Instant;
 use std::{fs, io};
 
 use rustix::fs::FileType;
-use rustix::net::sockopt;
 use sayso_core::path;
 
-use super::calls::{self, Call, Flags, PathAt};
-use super::layout::{DEVICES, Layout};
+use super::calls::{self, Call, PathAt};
+use super::filter;
+use super::layout::Layout;
 use super::listener::{Answer, Stopped};
 use super::network::Network;
-use super::paths::{self, Resolved};
+use super::paths;
 use super::start::Started;
-use super::{filter, usage};
 use crate::{Attempt, Event, Twin};
 
+pub const SEES_NO_PROCESSES: &str = "it looks for other processes, and the twin has none";
 const MAX_ATTEMPTS: usize = 200_000;
 const MAX_ARGUMENTS: u64 = 64;
 const MAX_LAUNCHERS: usize = 8;
 const FORKS_BETWEEN_COUNTS: u32 = 32;
 
 pub struct Observer<'a> {
-    twin: &'a Twin<'a>,
-    layout: &'a Layout,
+    pub(super) twin: &'a Twin<'a>,
+    pub(super) layout: &'a Layout,
     pub(super) started: &'a Started,
     pub network: Network,
     pub cap_hit: Option<&'static str>,
@@ -34,6 +33,8 @@ pub struct Observer<'a> {
     distortions: Vec<String>,
     started_from: HashMap<u32, Vec<String>>,
     has_executed: HashSet<u32>,
+    /// The folders that were renamed, in order, under which a secret is still one.
+    pub(super) moved: Vec<(String, String)>,
     forks: u32,
     forks_at_last_count: u32,
     has_started: bool,
@@ -52,6 +53,7 @@ impl<'a> Observer<'a> {
             distortions: Vec::new(),
             started_from: HashMap::new(),
             has_executed: HashSet::new(),
+            moved: Vec::new(),
             forks: 0,
             forks_at_last_count: 0,
             has_started: false,
@@ -102,7 +104,7 @@ impl<'a> Observer<'a> {
         Answer::Fail(libc::EPERM)
     }
 
-    fn record(&mut self, call: &Stopped, event: Event) {
+    pub(super) fn record(&mut self, call: &Stopped, event: Event) {
         if !self.started_from.contains_key(&call.thread) {
             let of_process =
                 paths::process_of(call.thread).and_then(|process| self.started_from.get(&process).cloned());
@@ -132,8 +134,10 @@ impl<'a> Observer<'a> {
                 else {
                     return Ok(Answer::Continue);
                 };
-                if self.spans_layers(&from.path, &to.path)
-                    || (from.kind.is_some() && fs::symlink_metadata(&from.path).is_ok())
+                // Git never changes an object, and copies one that it cannot link.
+                let is_real = from.kind.is_some() && fs::symlink_metadata(&from.path).is_ok();
+                if !from.path.contains("/.git/objects/")
+                    && (is_real || self.spans_layers(&from.path, &to.path))
                 {
                     self.distort("it links to a real file, and the twin cannot show what a change through that link does".to_owned());
                 }
@@ -163,10 +167,13 @@ impl<'a> Observer<'a> {
             Call::Signal(number) => {
                 // The twin numbers its processes from 2, with none skipped but those that move folders.
                 let target = call.argument(0) as i32;
-                if call.argument(number) != 0
-                    && (target.unsigned_abs() == 1 || target.unsigned_abs() > 2 * self.forks + 8)
-                {
-                    self.record(call, Event::Signal);
+                match (
+                    target.unsigned_abs() == 1 || target.unsigned_abs() > 2 * self.forks + 8,
+                    call.argument(number),
+                ) {
+                    (false, _) => {}
+                    (true, 0) => self.distort(SEES_NO_PROCESSES.to_owned()),
+                    (true, _) => self.record(call, Event::Signal),
                 }
             }
             Call::Fork => self.forks += 1,
@@ -176,160 +183,6 @@ impl<'a> Observer<'a> {
             }
         }
         Ok(Answer::Continue)
-    }
-
-    /// `None` for what is no file of the machine's: a pipe, or a part of the twin's own `/dev`.
-    fn resolve(&self, call: &Stopped, at: PathAt, follows: bool) -> io::Result<Option<Resolved>> {
-        let spelled = paths::spelled(call, at)?;
-        Ok(Some(spelled)
-            .filter(|spelled| !spelled.is_empty() && !is_own_device(spelled))
-            .map(|spelled| paths::resolve(&self.started.root, &spelled, follows))
-            .filter(|file| !is_own_device(&file.path)))
-    }
-
-    /// What the twin hides, and the real devices and processes, exist although the twin lacks them.
-    fn exists(&self, file: &Resolved) -> bool {
-        let is_kept_out = || {
-            self.layout
-                .read_only
-                .iter()
-                .map(String::as_str)
-                .chain(["/dev", "/proc"])
-                .any(|kept| path::is_within(&file.path, kept))
-        };
-        file.kind.is_some() || (is_kept_out() && fs::symlink_metadata(&file.path).is_ok())
-    }
-
-    fn open(&mut self, call: &Stopped, at: PathAt, flags: Flags) -> io::Result<Answer> {
-        let flags = match flags {
-            Flags::Argument(position) => call.argument(position) as i32,
-            Flags::Pointed(position) => call.word(call.argument(position))? as i32,
-            Flags::Creating => libc::O_CREAT | libc::O_WRONLY,
-        };
-        let has = |flag: i32| flags & flag == flag;
-        if has(libc::O_PATH) || has(libc::O_TMPFILE) {
-            return Ok(Answer::Continue);
-        }
-        let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
-        // Most opens are of installed programs' files, where no link of the command's making can lie.
-        let spelled = paths::spelled(call, at)?;
-        if !writes
-            && !has(libc::O_CREAT)
-            && (spelled.starts_with("/usr/") || spelled.starts_with("/lib"))
-            && !spelled.contains("/..")
-            && self.layout.layer_of(&spelled).is_none()
-        {
-            self.record(call, Event::Read(spelled));
-            return Ok(Answer::Continue);
-        }
-        let Some(file) = self.resolve(call, at, !has(libc::O_NOFOLLOW))? else { return Ok(Answer::Continue) };
-        let exists = self.exists(&file);
-        if (writes && exists && !has(libc::O_EXCL)) || (has(libc::O_CREAT) && !exists) {
-            self.change(call, file.path.clone(), false);
-        }
-        match file.kind {
-            _ if !exists || flags & libc::O_ACCMODE == libc::O_WRONLY => {}
-            // A listing asks not to block; a walk through the folder does not.
-            Some(FileType::Directory) if has(libc::O_NONBLOCK) || !has(libc::O_DIRECTORY) => {
-                self.record(call, Event::List(file.path))
-            }
-            Some(FileType::Directory) => {}
-            Some(FileType::Fifo) if fs::symlink_metadata(&file.path).is_ok() => {
-                return Ok(self.withhold("a real FIFO"));
-            }
-            _ => {
-                self.record(call, Event::Read(file.path.clone()));
-                return Ok(self.guard_secret(call, &file));
-            }
-        }
-        if file.kind == Some(FileType::Fifo) && writes {
-            self.distort("it writes to a FIFO, whose real reader is not in the twin".to_owned());
-        }
-        Ok(Answer::Continue)
-    }
-
-    /// Reading a real secret fails, and so does giving it another name.
-    fn guard_secret(&mut self, call: &Stopped, file: &Resolved) -> Answer {
-        if !(self.twin.is_secret)(&file.path)
-            || !fs::symlink_metadata(&file.path).is_ok_and(|real| !real.is_dir())
-        {
-            return Answer::Continue;
-        }
-        self.record(call, Event::Read(file.path.clone()));
-        self.distort("it needs a secret, which the twin hides".to_owned());
-        Answer::Fail(libc::EACCES)
-    }
-
-    fn change(&mut self, call: &Stopped, path: String, deletes: bool) {
-        let free_bytes = usage::free_bytes(&self.started.stage);
-        // A program that fills the disk often clears up before the next measurement.
-        self.cap_hit = self.cap_hit.or(usage::is_full(&self.started.stage).then_some("disk"));
-        let is_mount_point = deletes && self.layout.layers.iter().any(|layer| layer.folder == path);
-        let hindered = is_mount_point
-            || paths::is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
-        if !deletes
-            && fs::symlink_metadata(&path).is_ok_and(|real| real.is_file() && real.nlink() > 1)
-            && !path.contains("/node_modules/")
-        {
-            self.distort(format!("it changes {path}, which has other names that the twin does not change"));
-        }
-        self.record(
-            call,
-            if deletes { Event::Delete { path, hindered } } else { Event::Write { path, hindered } },
-        );
-    }
-
-    /// Whether two paths lie on one real file system but on two of the twin's.
-    fn spans_layers(&self, from: &str, to: &str) -> bool {
-        let device = |path: &str| {
-            path::ancestors(path).find_map(|at| fs::symlink_metadata(at).ok()).map(|real| real.dev())
-        };
-        let layer = |path: &str| self.layout.layer_of(path).map(|layer| &layer.folder);
-        layer(from) != layer(to) && device(from) == device(to)
-    }
-
-    fn rename(
-        &mut self,
-        call: &Stopped,
-        from: PathAt,
-        to: PathAt,
-        flags: u64,
-        deadline: Instant,
-    ) -> io::Result<Answer> {
-        let (Some(from), Some(to)) = (self.resolve(call, from, false)?, self.resolve(call, to, false)?)
-        else {
-            return Ok(Answer::Continue);
-        };
-        if !self.exists(&from) || (flags & u64::from(libc::RENAME_NOREPLACE) != 0 && to.kind.is_some()) {
-            return Ok(Answer::Continue);
-        }
-        self.change(call, from.path.clone(), true);
-        self.change(call, to.path.clone(), false);
-        self.record(call, Event::Rename { from: from.path.clone(), to: to.path.clone() });
-        if let refusal @ Answer::Fail(_) = self.guard_secret(call, &from) {
-            return Ok(refusal);
-        }
-        let is_real_folder = from.kind == Some(FileType::Directory)
-            && fs::symlink_metadata(&from.path).is_ok_and(|real| real.is_dir());
-        if !is_real_folder && !self.spans_layers(&from.path, &to.path) {
-            return Ok(Answer::Continue);
-        }
-        if flags & u64::from(libc::RENAME_EXCHANGE) == 0 && self.move_inside(&from.path, &to.path, deadline) {
-            return Ok(Answer::Succeed);
-        }
-        self.distort(format!("the twin could not rename {}", from.path));
-        Ok(Answer::Continue)
-    }
-
-    fn move_inside(&self, from: &str, to: &str, deadline: Instant) -> bool {
-        let (control, mut moved) = (&self.started.control, [0]);
-        let time_left = deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
-        time_left.is_some_and(|left| {
-            sockopt::set_socket_timeout(control, sockopt::Timeout::Recv, Some(left)).is_ok()
-        }) && rustix::net::send(control, format!("{from}\0{to}").as_bytes(), rustix::net::SendFlags::NOSIGNAL)
-            .is_ok()
-            && rustix::io::read(control, &mut moved).is_ok()
-            && moved == [1]
     }
 
     fn execute(&mut self, call: &Stopped, at: PathAt, list: usize) -> io::Result<()> {
@@ -359,13 +212,4 @@ impl<'a> Observer<'a> {
         by.extend([program, file.path]);
         Ok(())
     }
-}
-
-fn is_own_device(path: &str) -> bool {
-    let is_own = |name: &str| {
-        DEVICES.contains(&name)
-            || matches!(name, "" | "stdin" | "stdout" | "stderr" | "tty" | "ptmx" | "pts" | "shm" | "fd")
-    };
-    path::relative(path, "/dev").and_then(|rest| rest.split('/').next()).is_some_and(is_own)
-        && !path.contains("/..")
 }

@@ -18,6 +18,7 @@ fn world() -> World {
 #[test]
 fn opaque_commands_are_judged_by_what_they_tried() {
     let world = world();
+    world.write("cfg/.env", "API_KEY=made-up");
     let before = world.sh(CHECKSUMS);
     world.expect(include_str!("cases/rehearsed.txt"));
     assert_eq!(world.sh(CHECKSUMS), before);

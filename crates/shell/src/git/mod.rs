@@ -2,15 +2,17 @@
 
 mod config;
 mod discard;
+mod record;
 mod refs;
 mod remote;
+mod show;
 
 use std::collections::HashMap;
 
 use sayso_core::{Effect, Op, Undo, path};
 
 use crate::disk::{Look, Put, Transfer};
-use crate::hole::{self, Described, Listed};
+use crate::hole;
 use crate::programs::Call;
 use crate::shell::Shell;
 
@@ -119,70 +121,6 @@ impl Shell<'_> {
         self.git_print(call);
     }
 
-    fn git_print(&mut self, call: &Call<'_>) {
-        let lists_names = call.subcommand() == "ls-files"
-            && call.flags.iter().all(|given| given.flag.is_none() || given.name == "-C");
-        let prints_hashes = call
-            .value("--format --pretty")
-            .is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"));
-        match (call.subcommand(), self.git_root()) {
-            ("rev-parse", Some(root))
-                if call
-                    .flags
-                    .iter()
-                    .filter(|given| given.name != "-C")
-                    .map(|given| &given.name)
-                    .eq(["--show-toplevel"])
-                    && call.operands.is_empty() =>
-            {
-                self.print(&(root + "\n"));
-            }
-            ("ls-files", _) if lists_names && !call.has("-o --others") => {
-                self.print_listed(".", Listed::Tracked(call.operands.clone()))
-            }
-            ("ls-files", _) if lists_names && call.has("--exclude-standard") => {
-                self.print_paths(vec![".".to_owned()], Listed::Unknown)
-            }
-            ("diff", Some(root)) if call.has("--name-only") && !call.has("--no-index") => {
-                let is_work_tree = call
-                    .operands
-                    .iter()
-                    .take(call.dashes.unwrap_or(usize::MAX))
-                    .all(|operand| operand == "HEAD");
-                let listed = if is_work_tree { Listed::Changed } else { Listed::Tracked(Vec::new()) };
-                let is_at_root = self.git_folder().as_ref() == Some(&root);
-                self.print_listed(&root, if is_at_root { listed } else { Listed::Unknown });
-            }
-            ("grep", _)
-                if call.has("--name-only -l --files-with-matches") && !call.has("--no-index --untracked") =>
-            {
-                let pathspecs =
-                    call.dashes.and_then(|dashes| call.operands.get(dashes..)).unwrap_or_default();
-                self.print_listed(".", Listed::Tracked(pathspecs.to_vec()));
-            }
-            ("log" | "show", _)
-                if prints_hashes
-                    && call.flags.iter().all(|given| {
-                        given.name.len() <= 3 && !"-p -u".contains(&given.name)
-                            || matches!(
-                                given.name.as_str(),
-                                "--format" | "--pretty" | "--reverse" | "--no-merges"
-                            )
-                    })
-                    && (call.subcommand() == "log" || call.has("-s")) =>
-            {
-                self.print(&format!("{}\n", hole::TOKEN));
-            }
-            _ => self.print_as_promised(call),
-        }
-    }
-
-    /// After a change to the index or the branch, the real repository no longer says what git would list.
-    fn print_listed(&mut self, under: &str, listed: Listed) {
-        let is_stale = !self.git.added.is_empty() || self.git.has_moved_files || self.git.has_committed;
-        self.print_paths(vec![under.to_owned()], if is_stale { Listed::Unknown } else { listed });
-    }
-
     /// The working folder with its links resolved, if it is known.
     fn git_folder(&mut self) -> Option<String> {
         let cwd = self.cwd();
@@ -204,129 +142,6 @@ impl Shell<'_> {
         let root = self.git_root().filter(|_| !is_made_here).unwrap_or_else(|| ".".to_owned());
         for located in self.targets(&root, Op::Write, true) {
             self.record(Effect { folder: true, undo: Undo::WithEffort, ..located.effect(Op::Write) });
-        }
-    }
-
-    /// Commands that print content: an operand may be a revision, a path, or `revision:path`.
-    fn git_show(&mut self, call: &Call<'_>) {
-        let skipped = usize::from(call.subcommand() == "grep" && !call.has("-e -f"));
-        let root = self.git_root().unwrap_or_else(|| self.cwd());
-        call.values("-L")
-            .filter_map(|range| range.rsplit_once(':'))
-            .for_each(|(_, file)| self.read(file, Look::Content));
-        let lists_only = |given: &crate::programs::Given<'_>| {
-            !given.name.starts_with("-U") && !"-p -u -c -m -L -W -S -G --patch --unified --cc --word-diff --color-words --binary --patch-with-stat --diff-merges --remerge-diff".split(' ').any(|flag| flag == given.name)
-        };
-        if call.subcommand() == "log" && call.flags.iter().all(lists_only) {
-            return;
-        }
-        for (position, operand) in call.operands.iter().enumerate().skip(skipped) {
-            let is_path = call.has("--no-index")
-                || call.dashes.is_some_and(|dashes| position >= dashes)
-                || operand.starts_with('/');
-            let lists_paths = matches!(self.holes.whole(operand).as_deref(), Some(Described::Paths(_)));
-            match operand.split_once(':').filter(|_| !is_path) {
-                Some((_, file)) if hole::has_holes(file) => {}
-                Some((_, file)) if file.starts_with("./") || file.starts_with("../") => {
-                    self.read(file, Look::Content)
-                }
-                Some((_, file)) => {
-                    self.read(&path::join(&root, file.rsplit(':').next().unwrap_or(file)), Look::Content)
-                }
-                None if operand.contains('*') => self.read_picked(".", operand),
-                None if is_path
-                    || lists_paths
-                    || (operand.starts_with('.') && !operand.starts_with(".."))
-                    || self.exists(operand) =>
-                {
-                    let is_folder = !hole::has_holes(operand) && self.is_surely_folder(operand);
-                    self.read(
-                        operand,
-                        if call.has("--no-index") && is_folder { Look::Tree } else { Look::Search },
-                    );
-                }
-                None => {}
-            }
-        }
-        if call.subcommand() == "format-patch" && !call.has("--stdout -o --output-directory") {
-            self.write(".", Put::Folder);
-        }
-    }
-
-    /// Staging a secret by name is how it gets into history.
-    fn git_add(&mut self, call: &Call<'_>) {
-        if call.has("-n --dry-run") {
-            return;
-        }
-        self.git_changes_repository();
-        for operand in call
-            .operands
-            .iter()
-            .filter(|operand| !operand.contains(|char| hole::is_hole(char) || char == '*'))
-        {
-            self.read(operand, if call.has("-f --force") { Look::Tree } else { Look::Search });
-        }
-        if call.has("-f --force")
-            && (call.operands.is_empty()
-                || call.operands.iter().any(|operand| operand.contains(['*', '?', '[', ':'])))
-        {
-            let root = self.git_root().unwrap_or_else(|| self.cwd());
-            self.read(&root, Look::Tree);
-        }
-        let is_whole = match call.operands.as_slice() {
-            [] => call.has("-A --all"),
-            [only] => only == "." && self.git_folder() == self.git_root(),
-            _ => false,
-        };
-        if is_whole && !call.has("-u --update -N --intent-to-add -p --patch") {
-            self.state.certain.all_staged = self.git_root().map(Into::into);
-        }
-        if let Some(folder) = self.git_folder().filter(|_| !call.has("-u --update")) {
-            let is_open =
-                call.operands.is_empty() || call.operands.iter().any(|operand| hole::has_holes(operand));
-            self.git
-                .added
-                .push((folder, if is_open { vec![":/".to_owned()] } else { call.operands.clone() }));
-        }
-    }
-
-    fn git_commit(&mut self, call: &Call<'_>) {
-        if call.has("--dry-run") {
-            return;
-        }
-        self.git_changes_repository();
-        self.git.has_committed = true;
-        let root = self.git_root().map(Into::into);
-        let holds_all = call.operands.is_empty()
-            && !call.has("-o --only")
-            && self.state.certain.all_staged.take() == root;
-        if holds_all {
-            self.state.certain.strays_saved = root.clone();
-        }
-        if holds_all || call.has("-a --all") {
-            self.state.certain.edits_saved = root;
-        }
-    }
-
-    fn git_apply(&mut self, call: &Call<'_>) {
-        let is_look = call.has("--check --stat --numstat --summary") && !call.has("--apply");
-        if is_look {
-            return;
-        }
-        self.git_changes_repository();
-        if call.has("--cached --abort --continue --skip --quit") {
-            return;
-        }
-        let strip = call.value("-p").map_or(Some(1), |count| count.parse().ok());
-        let root = self.git_root().unwrap_or_else(|| self.cwd());
-        let sources: Vec<String> = call
-            .operands
-            .iter()
-            .map(|file| if file == "-" { file.clone() } else { path::absolute(&self.cwd(), file) })
-            .collect();
-        self.state.cwd = vec![root];
-        for source in sources.iter().map(String::as_str).chain(sources.is_empty().then_some("-")) {
-            self.apply_patch(source, strip, call.has("-R --reverse"));
         }
     }
 }

@@ -1,0 +1,198 @@
+//! Calls on files: what they would touch, and the few that Sayso answers itself.
+
+use std::os::unix::fs::MetadataExt;
+use std::time::Instant;
+use std::{fs, io};
+
+use rustix::fs::FileType;
+use rustix::net::sockopt;
+use sayso_core::path;
+
+use super::calls::{Flags, PathAt};
+use super::layout::DEVICES;
+use super::listener::{Answer, Stopped};
+use super::observer::{Observer, SEES_NO_PROCESSES};
+use super::paths::{self, Resolved};
+use super::usage;
+use crate::Event;
+
+impl Observer<'_> {
+    pub(super) fn resolve(&self, call: &Stopped, at: PathAt, follows: bool) -> io::Result<Option<Resolved>> {
+        Ok(self.resolve_spelled(&paths::spelled(call, at)?, follows))
+    }
+
+    /// `None` for what is no file of the machine's: a pipe, or a part of the twin's own `/dev`.
+    fn resolve_spelled(&self, spelled: &str, follows: bool) -> Option<Resolved> {
+        let is_file = !spelled.is_empty() && !is_own_device(spelled);
+        is_file
+            .then(|| paths::resolve(&self.started.root, spelled, follows))
+            .filter(|file| !is_own_device(&file.path))
+    }
+
+    /// What the twin hides, and the real devices and processes, exist although the twin lacks them.
+    pub(super) fn exists(&self, file: &Resolved) -> bool {
+        let is_kept_out = || {
+            self.layout
+                .read_only
+                .iter()
+                .map(String::as_str)
+                .chain(["/dev", "/proc"])
+                .any(|kept| path::is_within(&file.path, kept))
+        };
+        file.kind.is_some() || (is_kept_out() && fs::symlink_metadata(&file.path).is_ok())
+    }
+
+    pub(super) fn open(&mut self, call: &Stopped, at: PathAt, flags: Flags) -> io::Result<Answer> {
+        let flags = match flags {
+            Flags::Argument(position) => call.argument(position) as i32,
+            Flags::Pointed(position) => call.word(call.argument(position))? as i32,
+            Flags::Creating => libc::O_CREAT | libc::O_WRONLY,
+        };
+        let has = |flag: i32| flags & flag == flag;
+        if has(libc::O_PATH) || has(libc::O_TMPFILE) {
+            return Ok(Answer::Continue);
+        }
+        let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
+        // Most opens are of installed programs' files, where no link of the command's making can lie.
+        let spelled = paths::spelled(call, at)?;
+        let folded = path::absolute("/", &spelled);
+        let is_installed = |path: &str| path.starts_with("/usr/") || path.starts_with("/lib");
+        if !writes
+            && !has(libc::O_CREAT)
+            && is_installed(&spelled)
+            && is_installed(&folded)
+            && self.layout.layer_of(&folded).is_none()
+        {
+            self.record(call, Event::Read(folded));
+            return Ok(Answer::Continue);
+        }
+        let Some(file) = self.resolve_spelled(&spelled, !has(libc::O_NOFOLLOW)) else {
+            return Ok(Answer::Continue);
+        };
+        let exists = self.exists(&file);
+        if (writes && exists && !has(libc::O_EXCL)) || (has(libc::O_CREAT) && !exists) {
+            self.change(call, file.path.clone(), false);
+        }
+        if file.path == "/proc" {
+            self.distort(SEES_NO_PROCESSES.to_owned());
+        }
+        let is_real = file.kind == Some(FileType::Fifo) && fs::symlink_metadata(&file.path).is_ok();
+        match file.kind {
+            _ if !exists || flags & libc::O_ACCMODE == libc::O_WRONLY => {}
+            // A listing asks not to block; a walk through the folder does not.
+            Some(FileType::Directory) if has(libc::O_NONBLOCK) || !has(libc::O_DIRECTORY) => {
+                self.record(call, Event::List(file.path))
+            }
+            Some(FileType::Directory) => {}
+            Some(FileType::Fifo) if is_real => {
+                return Ok(self.withhold("a real FIFO"));
+            }
+            _ => {
+                self.record(call, Event::Read(file.path.clone()));
+                return Ok(self.guard_secret(call, &file));
+            }
+        }
+        if file.kind == Some(FileType::Fifo) && writes && is_real {
+            self.distort("it writes to a FIFO, whose real reader is not in the twin".to_owned());
+        }
+        Ok(Answer::Continue)
+    }
+
+    /// Reading a real secret fails, and so does giving it another name.
+    pub(super) fn guard_secret(&mut self, call: &Stopped, file: &Resolved) -> Answer {
+        let before = |path: String, (from, to): &(String, String)| {
+            path::relative(&path, to).map_or(path.clone(), |inside| path::join(from, inside))
+        };
+        let origin = self.moved.iter().rev().fold(file.path.clone(), before);
+        if !(self.twin.is_secret)(&origin) || !fs::symlink_metadata(&origin).is_ok_and(|real| !real.is_dir())
+        {
+            return Answer::Continue;
+        }
+        self.record(call, Event::Read(origin));
+        Answer::Fail(libc::EACCES)
+    }
+
+    pub(super) fn change(&mut self, call: &Stopped, path: String, deletes: bool) {
+        let free_bytes = usage::free_bytes(&self.started.stage);
+        // A program that fills the disk often clears up before the next measurement.
+        self.cap_hit = self.cap_hit.or(usage::is_full(&self.started.stage).then_some("disk"));
+        let is_mount_point = deletes && self.layout.layers.iter().any(|layer| layer.folder == path);
+        let hindered = is_mount_point
+            || paths::is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
+        if !deletes
+            && fs::symlink_metadata(&path).is_ok_and(|real| real.is_file() && real.nlink() > 1)
+            && !path.contains("/node_modules/")
+        {
+            self.distort(format!("it changes {path}, which has other names that the twin does not change"));
+        }
+        self.record(
+            call,
+            if deletes { Event::Delete { path, hindered } } else { Event::Write { path, hindered } },
+        );
+    }
+
+    /// Whether two paths lie on one real file system but on two of the twin's.
+    pub(super) fn spans_layers(&self, from: &str, to: &str) -> bool {
+        let device = |path: &str| {
+            path::ancestors(path).find_map(|at| fs::symlink_metadata(at).ok()).map(|real| real.dev())
+        };
+        let layer = |path: &str| self.layout.layer_of(path).map(|layer| &layer.folder);
+        layer(from) != layer(to) && device(from) == device(to)
+    }
+
+    pub(super) fn rename(
+        &mut self,
+        call: &Stopped,
+        from: PathAt,
+        to: PathAt,
+        flags: u64,
+        deadline: Instant,
+    ) -> io::Result<Answer> {
+        let (Some(from), Some(to)) = (self.resolve(call, from, false)?, self.resolve(call, to, false)?)
+        else {
+            return Ok(Answer::Continue);
+        };
+        if !self.exists(&from) || (flags & u64::from(libc::RENAME_NOREPLACE) != 0 && to.kind.is_some()) {
+            return Ok(Answer::Continue);
+        }
+        self.change(call, from.path.clone(), true);
+        self.change(call, to.path.clone(), false);
+        self.record(call, Event::Rename { from: from.path.clone(), to: to.path.clone() });
+        if let refusal @ Answer::Fail(_) = self.guard_secret(call, &from) {
+            return Ok(refusal);
+        }
+        if from.kind == Some(FileType::Directory) {
+            self.moved.push((from.path.clone(), to.path.clone()));
+        }
+        let is_real_folder = from.kind == Some(FileType::Directory)
+            && fs::symlink_metadata(&from.path).is_ok_and(|real| real.is_dir());
+        if !is_real_folder && !self.spans_layers(&from.path, &to.path) {
+            return Ok(Answer::Continue);
+        }
+        if flags & u64::from(libc::RENAME_EXCHANGE) == 0 && self.move_inside(&from.path, &to.path, deadline) {
+            return Ok(Answer::Succeed);
+        }
+        self.distort(format!("the twin could not rename {}", from.path));
+        Ok(Answer::Continue)
+    }
+
+    fn move_inside(&self, from: &str, to: &str, deadline: Instant) -> bool {
+        let (control, mut moved) = (&self.started.control, [0]);
+        let time_left = deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
+        time_left.is_some_and(|left| {
+            sockopt::set_socket_timeout(control, sockopt::Timeout::Recv, Some(left)).is_ok()
+        }) && rustix::net::send(control, format!("{from}\0{to}").as_bytes(), rustix::net::SendFlags::NOSIGNAL)
+            .is_ok()
+            && rustix::io::read(control, &mut moved).is_ok()
+            && moved == [1]
+    }
+}
+
+fn is_own_device(path: &str) -> bool {
+    let is_own = |name: &str| {
+        DEVICES.contains(&name)
+            || matches!(name, "" | "stdin" | "stdout" | "stderr" | "tty" | "ptmx" | "pts" | "shm" | "fd")
+    };
+    path::relative(path, "/dev").and_then(|rest| rest.split('/').next()).is_some_and(is_own)
+        && !path.contains("/..")
+}
