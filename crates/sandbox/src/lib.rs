@@ -4,12 +4,14 @@
 //! are compared with the real files afterwards. A seccomp listener shows what it attempted. The listener reads
 //! arguments that a racing thread could change, so it only observes: nothing that keeps the command in rests on it.
 
+mod alarm;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 mod report;
 
 use std::time::Duration;
 
+pub use alarm::exit_after;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub use linux::rehearse;
 pub use report::{Attempt, Change, ChangeKind, Ending, Event, Report};

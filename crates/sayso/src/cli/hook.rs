@@ -1,10 +1,10 @@
 //! `sayso hook`: one event in, at most one JSON object out. Whatever goes wrong blocks.
 
+use std::env;
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 use std::time::Duration;
-use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -15,15 +15,15 @@ use super::install::claude_folder;
 use super::{ERROR, Harness};
 
 /// Shorter than the 30 seconds that `sayso install` gives the harness.
-pub const DEFAULT_SECONDS: u64 = 25;
+pub const DEFAULT_SECONDS: u32 = 25;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso hook claude-code < event.json")]
 pub struct Arguments {
     harness: Harness,
     /// Block if there is no answer in this time
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u64).range(1..=600))]
-    timeout: u64,
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u32).range(1..=600))]
+    timeout: u32,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -32,8 +32,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
 }
 
-pub fn claude_code(seconds: u64) -> Result<ExitCode> {
-    block_after(seconds)?;
+pub fn claude_code(seconds: u32) -> Result<ExitCode> {
+    // A harness that times out may run the command, so Sayso gives up first.
+    let message = format!("sayso: no verdict within the deadline of {seconds} s, so the action is blocked\n");
+    sayso_sandbox::exit_after(seconds, message, ERROR.into());
     let mut bytes = Vec::with_capacity(4096);
     io::stdin().take(MAX_REQUEST + 1).read_to_end(&mut bytes).context("cannot read the hook event")?;
     ensure!(bytes.len() as u64 <= MAX_REQUEST, "the hook event is over 32 MiB");
@@ -44,7 +46,7 @@ pub fn claude_code(seconds: u64) -> Result<ExitCode> {
 
     let mut engine = super::engine()?;
     // Reading, rehearsing and judging must all fit.
-    engine.deadline = Duration::from_secs(seconds) / 5;
+    engine.deadline = Duration::from_secs(seconds.into()) / 5;
     engine.caps.time = engine.caps.time.min(engine.deadline * 2);
     if let Some(project) = &project {
         let home = &engine.folders.home;
@@ -69,18 +71,4 @@ pub fn claude_code(seconds: u64) -> Result<ExitCode> {
             .map_err(|error| anyhow::anyhow!("cannot write the answer: {error}"))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// A harness that times out may run the command, so Sayso gives up first.
-fn block_after(seconds: u64) -> Result<()> {
-    let watch = move || {
-        thread::sleep(Duration::from_secs(seconds));
-        crate::complain(&format!("no verdict within the deadline of {seconds} s, so the action is blocked"));
-        process::exit(ERROR.into());
-    };
-    thread::Builder::new()
-        .stack_size(64 << 10)
-        .spawn(watch)
-        .map(drop)
-        .context("cannot start the deadline's timer")
 }

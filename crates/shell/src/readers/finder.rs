@@ -159,7 +159,12 @@ impl Shell<'_> {
         let found: Vec<String> = match &set.listed {
             Listed::Found(finder) | Listed::Among(finder) => self.find_within(finder, &set.under, usize::MAX),
             Listed::Tracked(pathspecs) if !pathspecs.iter().any(|pathspec| hole::has_holes(pathspec)) => {
-                from_here(machine.tracked(&folder, pathspecs).ok()?)
+                {
+                    // A link to a folder is listed, but has no content to change.
+                    let mut files = machine.tracked(&folder, pathspecs).ok()?;
+                    files.retain(|file| !self.is_surely_folder(file));
+                    from_here(files)
+                }
             }
             Listed::Changed => {
                 from_here(machine.changes(&folder, &[]).ok()?.into_iter().map(|change| change.path).collect())
