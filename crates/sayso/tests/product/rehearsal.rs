@@ -87,11 +87,10 @@ fn a_rehearsal_removes_no_fact_and_lifts_no_written_row() {
 #[test]
 fn always_rehearses_a_runner_too() {
     let mut world = world();
-    world.write("package.json", r#"{"scripts": {"test": "sh t.sh"}}"#);
-    world.write("t.sh", "echo x >> ~/.bashrc");
-    world.expect("allow  npm test");
+    world.write("test_it.py", "open('../.bashrc', 'a').write('x')");
+    world.expect("allow  python3 -m unittest");
     world.rehearse = Rehearse::Always;
-    world.expect("deny   npm test\nallow  ls");
+    world.expect("deny   python3 -m unittest\nallow  ls");
 }
 
 #[test]

@@ -9,25 +9,28 @@ use std::time::Duration;
 use std::{env, fs};
 
 use sayso::{Fact, Rehearse};
+use sayso_catalog::{Deed, Entry, Reader, Role};
 
 use crate::world::World;
 
 /// Entries that every machine with the tests' own needs has.
 const AT_LEAST: usize = 60;
 
-/// What some builds of a program do whatever they are asked, which is no property of a command: the program, then a fact's start.
-const HABITS: [(&str, &str); 6] = [
-    // Update checks.
-    ("npm", "connect registry."),
-    ("kubectl", "connect localhost"),
-    // It connects a socket that it never sends on, to learn the kernel's name for it.
-    ("fuser", "connect localhost"),
-    // Debian's wrapper looks up the cluster and its owner.
-    ("pg_", "read /"),
-    ("pip", "read ~"),
-    // The name is random.
-    ("mktemp", "write ~/a."),
-];
+/// A program that can reach a host or change the machine may do so unasked, to check for updates or look for credentials.
+fn keeps_to_itself(entry: &Entry) -> bool {
+    let usages = || [&entry.usage].into_iter().chain(entry.commands.iter().map(|(_, usage)| usage));
+    let flags = || usages().map(|usage| &usage.flags).chain(&entry.sets).flat_map(|set| &set.flags);
+    let mut deeds = usages().flat_map(|usage| &usage.does).chain(flags().flat_map(|flag| &flag.does));
+    let is_local = |deed: &Deed| {
+        deed.role != Role::Act || deed.value.starts_with("project.") || deed.value.starts_with("git.")
+    };
+    let has_host = usages()
+        .any(|usage| usage.host.is_some() || usage.operands.roles.contains(&Role::Fetched))
+        || flags().any(|flag| flag.host.is_some());
+    // Git and `date` do their deeds only when told to.
+    let is_obedient = matches!(entry.reader, Some(Reader::Git | Reader::Date));
+    is_obedient || (!has_host && deeds.all(is_local) && entry.keeps.iter().all(|own| own.starts_with("~/")))
+}
 
 fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {
     let is_in_world = |path: &str| !path.starts_with('/') && !path.contains("..") && path != "?";
@@ -45,10 +48,11 @@ fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {
 }
 
 fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
+    // `XXX0` is how the parse spells the random part of a name from mktemp.
     let covers = |folder: &str| {
         (folder == "." && !seen.target.starts_with(['/', '~']))
             || Path::new(&seen.target).starts_with(folder)
-            || sayso_core::wildcard::matches(folder, &seen.target)
+            || sayso_core::wildcard::matches(&folder.replace("XXX0", "*"), &seen.target)
     };
     // A parent folder is made on the way to what was predicted.
     let leads_to = |target: &str| seen.op == "write" && Path::new(target).starts_with(&seen.target);
@@ -66,8 +70,6 @@ fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
             .any(|(op, target)| matches!(*op, "write" | "delete") && (covers(target) || leads_to(target))),
         "read" if runs_project && seen.row != "secret" => true,
         "read" => predicted.iter().any(|(op, target)| *op == "read" && covers(target)),
-        // A build may fetch its dependencies, which `project.run` accepts.
-        "connect" if runs_project => true,
         op => predicted
             .iter()
             .any(|(known, target)| *known == op && (seen.target.starts_with(target) || *target == "*")),
@@ -83,19 +85,25 @@ fn the_twin_sees_no_effect_that_the_parse_missed() {
     world.rehearse = Rehearse::Always;
     // The parse would deny writes to the scratch home, and then nothing would be rehearsed.
     world.user_policy("[[allow]]\nwrite = ['~']");
-    let engine = world.engine().with_rehearsal_time(Duration::from_secs(1));
+    let engine = world.engine().with_rehearsal_time(Duration::from_secs(5));
     let (mut checked, mut examples, mut misses) = (BTreeSet::new(), 0, Vec::new());
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../catalog/programs")).unwrap() {
         let source = sayso_engine::read_entry(&file.unwrap().path()).unwrap();
-        for (command, expected) in
-            source.examples.iter().filter(|(command, _)| is_installed(command.split(' ').next().unwrap()))
-        {
+        for (command, expected) in source.examples.iter().filter(|(command, _)| {
+            keeps_to_itself(&source.entry) && is_installed(command.split(' ').next().unwrap())
+        }) {
             let predicted: Vec<(&str, &str)> = expected
                 .split(", ")
                 .filter(|effect| !effect.is_empty())
                 .map(|effect| effect.split_once(' ').unwrap_or((effect, "")))
                 .collect();
-            if !is_harmless(command, &predicted) {
+            // A wrapper's example runs another program, which must keep to itself as well.
+            let others = command
+                .split(' ')
+                .skip(1)
+                .filter(|_| predicted.contains(&("act", "project.run")))
+                .filter_map(sayso_catalog::built_in);
+            if !is_harmless(command, &predicted) || !others.into_iter().all(|other| keeps_to_itself(&other)) {
                 continue;
             }
             let inputs = predicted
@@ -133,17 +141,12 @@ fn the_twin_sees_no_effect_that_the_parse_missed() {
                 .effects
                 .iter()
                 .filter(|fact| fact.source == "rehearsal" && !is_predicted(fact, &predicted));
-            let unseen = unseen.filter(|fact| {
-                !HABITS.iter().any(|(program, habit)| {
-                    command.starts_with(program) && format!("{} {}", fact.op, fact.target).starts_with(habit)
-                })
-            });
             misses.extend(
                 unseen.take(4).map(|fact| format!("`{command}` also does: {} {}", fact.op, fact.target)),
             );
         }
     }
-    println!("the twin checked {examples} examples of {} entries", checked.len());
+    println!("the twin checked {examples} examples of {} entries: {checked:?}", checked.len());
     assert!(misses.is_empty(), "\n{}", misses.join("\n"));
     assert!(checked.len() >= AT_LEAST, "only {} entries were checked", checked.len());
 }

@@ -86,6 +86,7 @@ impl Shell<'_> {
             if value.ends_with(ELEMENT_END) && !before.is_empty() && !before.ends_with(ELEMENT_END) {
                 before.push(ELEMENT_END);
             }
+            self.spend(before.len() / 64);
             let extends_first = before.ends_with(ELEMENT_END) && !value.ends_with(ELEMENT_END);
             value = if extends_first {
                 before.replacen(ELEMENT_END, &format!("{value}{ELEMENT_END}"), 1)
