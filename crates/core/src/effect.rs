@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Ports that go without saying in a target.
+const USUAL_PORTS: [u16; 3] = [22, 80, 443];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Op {
@@ -139,6 +142,12 @@ impl Effect {
             port: None,
             branch: None,
         }
+    }
+
+    /// Reaching a host. The parse and a rehearsal must spell it alike, for one row to cover both.
+    pub fn connect(host: &str, port: u16) -> Self {
+        let target = if USUAL_PORTS.contains(&port) { host.to_owned() } else { format!("{host}:{port}") };
+        Self { port: Some(port), ..Self::new(Op::Connect, target) }
     }
 
     pub fn doubted(self, kind: DoubtKind, why: impl Into<String>) -> Self {

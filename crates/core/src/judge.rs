@@ -64,7 +64,7 @@ impl<'a> Judge<'a> {
             _ => {}
         }
         if effect.recursive && effect.op != Op::Read {
-            for op in [Op::Write, effect.op] {
+            for op in [Op::Write].into_iter().chain((effect.op == Op::Delete).then_some(Op::Delete)) {
                 for beneath in self.stopped_paths_beneath(op, &effect.target) {
                     rulings.extend(self.rulings(&effect, op, &beneath));
                 }
@@ -172,8 +172,8 @@ impl<'a> Judge<'a> {
 
     /// The fixed paths under `folder` that some row keeps from `stopped`.
     fn stopped_paths_beneath(&self, stopped: Op, folder: &str) -> Vec<String> {
-        let rows = self.policy.own.iter().chain(&self.policy.ceilings).flat_map(|sheet| &sheet.rows);
-        let patterns = rows.filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
+        let patterns =
+            self.policy.rows().filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
         let reads = patterns.filter(|(op, pattern)| *op == stopped && !pattern.starts_with("**"));
         let paths = reads.flat_map(|(_, pattern)| fixed_paths(pattern, self.places));
         // `/proc/*/environ` lies under `/proc/self`.

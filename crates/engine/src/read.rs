@@ -21,13 +21,7 @@ impl Engine {
         let users = |name: &str| {
             user_catalog::entry_in(&folder, name).map_err(|error| broken.replace(Some(error))).ok().flatten()
         };
-        let stopping = judge
-            .policy
-            .own
-            .iter()
-            .chain(&judge.policy.ceilings)
-            .flat_map(|sheet| &sheet.rows)
-            .filter(|row| row.decision != Decision::Allow);
+        let stopping = judge.policy.rows().filter(|row| row.decision != Decision::Allow);
         let reads = stopping
             .flat_map(|row| &row.patterns)
             .filter(|(op, pattern)| *op == Op::Read && !matches!(pattern.as_str(), "/" | "~"));

@@ -85,6 +85,11 @@ impl Sheet {
 }
 
 impl Policy {
+    /// The rows of every layer.
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.own.iter().chain(&self.ceilings).flat_map(|sheet| &sheet.rows)
+    }
+
     /// The profile that `files` extend.
     pub fn profile_of(files: &[Sheet]) -> &str {
         let [default, ..] = PROFILES;

@@ -31,14 +31,14 @@ impl Housekeeping<'_> {
         self.files.get(file) == Some(&true)
     }
 
-    fn is_by_git(&self, file: &str) -> bool {
-        git_folder_of(file).is_some_and(|folder| self.repositories.get(folder) == Some(&true))
+    /// The `.git` folder around `file`, if git alone wrote to it.
+    fn kept_by_git<'f>(&self, file: &'f str) -> Option<&'f str> {
+        git_folder_of(file).filter(|folder| self.repositories.get(folder) == Some(&true))
     }
 
     /// Whether a change is git's own book-keeping. The hooks and settings of a real repository never are.
     pub fn is_gits(&self, file: &str) -> bool {
-        let Some(folder) = git_folder_of(file).filter(|folder| self.repositories.get(folder) == Some(&true))
-        else {
+        let Some(folder) = self.kept_by_git(file) else {
             return false;
         };
         let is_trusted = path::relative(file, folder).is_some_and(|inside| {
@@ -52,6 +52,7 @@ impl Rehearsal<'_, '_> {
     pub(super) fn add_attempts<'r>(
         &self,
         report: &'r Report,
+        hidden: &[String],
         seen: &mut Seen,
     ) -> Result<Housekeeping<'r>, EngineError> {
         let places = self.judge.places;
@@ -68,8 +69,7 @@ impl Rehearsal<'_, '_> {
                     by.iter().any(|program| path::name(program) == "git" && !places.is_agents(program));
             }
         }
-        let (hidden, changed) =
-            (self.hidden(), report.changes.iter().map(|change| change.path.as_str()).collect::<HashSet<_>>());
+        let changed: HashSet<&str> = report.changes.iter().map(|change| change.path.as_str()).collect();
         let toolchains = own_files::toolchains(places);
         let is_own = |file: &str, by: &[String]| {
             let is_toolchain = toolchains.iter().any(|folder| path::is_within(file, folder))
@@ -81,10 +81,10 @@ impl Rehearsal<'_, '_> {
             match event {
                 Event::Read(file) | Event::List(file) => {
                     let is_listing = matches!(event, Event::List(_));
-                    if *matters.entry(event).or_insert_with(|| self.read_matters(file, is_listing, &hidden))
+                    if *matters.entry(event).or_insert_with(|| self.read_matters(file, is_listing, hidden))
                         && !is_own(file, by)
                     {
-                        self.add_read(file, is_listing, &hidden, seen);
+                        self.add_read(file, is_listing, hidden, seen);
                     }
                 }
                 Event::Write { path: file, hindered } | Event::Delete { path: file, hindered } => {
@@ -99,7 +99,7 @@ impl Rehearsal<'_, '_> {
                     // What was allowed and left no trace is no fact.
                     if !is_own
                         && !changed.contains(file.as_str())
-                        && !work.is_by_git(file)
+                        && work.kept_by_git(file).is_none()
                         && !self.is_allowed(&effect)
                     {
                         seen.effects.push(Effect { undo: Undo::WithEffort, ..effect });
@@ -119,13 +119,12 @@ impl Rehearsal<'_, '_> {
                         .rsplit_once(':')
                         .and_then(|(host, port)| Some((host, port.parse().ok()?)))
                         .unwrap_or((address, 443));
-                    let target = if [22, 80, 443].contains(&port) && !address.starts_with("unix:") {
-                        host
-                    } else {
-                        address
-                    };
-                    seen.doubts.push(format!("it was cut short at {target}"));
-                    seen.effects.push(Effect { port: Some(port), ..Effect::new(Op::Connect, target) });
+                    let mut effect = Effect::connect(host, port);
+                    if address.starts_with("unix:") {
+                        effect.target.clone_from(address);
+                    }
+                    seen.doubts.push(format!("it was cut short at {}", effect.target));
+                    seen.effects.push(effect);
                 }
                 Event::Listen(address) => {
                     let bound = address.parse::<SocketAddr>().ok();

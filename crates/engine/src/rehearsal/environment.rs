@@ -137,13 +137,8 @@ impl Environment {
                 .map(|_| bytes)
                 .unwrap_or_default()
         };
-        let written = report.changes.iter();
-        if is_marked(&report.output)
-            || written
-                .filter_map(|change| change.content.as_deref())
-                .take(MAX_SCANNED)
-                .any(|file| is_marked(&start_of(file)))
-        {
+        let written = report.changes.iter().filter_map(|change| change.content.as_deref());
+        if is_marked(&report.output) || written.take(MAX_SCANNED).any(|file| is_marked(&start_of(file))) {
             seen.effects.push(Effect::new(Op::Env, "*"));
         }
 

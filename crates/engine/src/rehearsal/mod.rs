@@ -74,8 +74,8 @@ impl<'a> Rehearsal<'_, 'a> {
         else {
             return Ok(None);
         };
-        let environment = Environment::for_twin(self, judged);
-        let report = match self.run(command, &environment) {
+        let (environment, hidden) = (Environment::for_twin(self, judged), self.hidden());
+        let report = match self.run(command, &environment, &hidden) {
             Ok(report) => report,
             Err(unavailable) => {
                 self.keep_doubt(
@@ -99,8 +99,8 @@ impl<'a> Rehearsal<'_, 'a> {
             reading.changes_the_shell.then(|| "it changes the shell that later commands run in".to_owned()),
         );
         environment.review(self, command, judged, &report, &mut seen);
-        let repository_work = self.add_attempts(&report, &mut seen)?;
-        self.add_changes(&report, &repository_work, &mut seen, reading);
+        let housekeeping = self.add_attempts(&report, &hidden, &mut seen)?;
+        self.add_changes(&report, &housekeeping, &mut seen, reading);
 
         match seen.doubts.first() {
             Some(why) => {
@@ -150,7 +150,12 @@ impl<'a> Rehearsal<'_, 'a> {
         }
     }
 
-    fn run(&self, command: &str, environment: &Environment) -> Result<Report, Unavailable> {
+    fn run(
+        &self,
+        command: &str,
+        environment: &Environment,
+        hidden: &[String],
+    ) -> Result<Report, Unavailable> {
         let unavailable = |cause: &str| Unavailable {
             cause: cause.to_owned(),
             fix: "add the rows that the verdict suggests",
@@ -178,7 +183,7 @@ impl<'a> Rehearsal<'_, 'a> {
             cwd: &self.request.cwd,
             environment: &environment.variables,
             overlays: &overlays.cloned().collect::<Vec<_>>(),
-            hidden: &self.hidden(),
+            hidden,
             is_secret: &|file| self.is_secret(file),
             caps: self.engine.caps,
             as_on_older_kernel: false,
@@ -193,8 +198,7 @@ impl<'a> Rehearsal<'_, 'a> {
     /// The secrets that lie at fixed paths outside the workspace. Looking for the others would cost a walk of it.
     fn hidden(&self) -> Vec<String> {
         let (policy, places) = (self.judge.policy, self.judge.places);
-        let guards =
-            policy.own.iter().chain(&policy.ceilings).flat_map(|sheet| &sheet.rows).filter(|row| row.guard);
+        let guards = policy.rows().filter(|row| row.guard);
         let patterns = guards.flat_map(|row| &row.patterns).filter(|(op, _)| *op == Op::Read);
         let paths = patterns.flat_map(|(_, pattern)| {
             fixed_paths(pattern.replacen("**/", "~/", 1).trim_end_matches('*'), places)

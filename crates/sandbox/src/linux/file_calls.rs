@@ -92,7 +92,7 @@ impl Observer<'_> {
                 return Ok(self.guard_secret(call, &file));
             }
         }
-        if file.kind == Some(FileType::Fifo) && writes && is_real {
+        if writes && is_real {
             self.distort("it writes to a FIFO, whose real reader is not in the twin".to_owned());
         }
         Ok(Answer::Continue)
@@ -115,7 +115,7 @@ impl Observer<'_> {
     pub(super) fn change(&mut self, call: &Stopped, path: String, deletes: bool) {
         let free_bytes = usage::free_bytes(&self.started.stage);
         // A program that fills the disk often clears up before the next measurement.
-        self.cap_hit = self.cap_hit.or(usage::is_full(&self.started.stage).then_some("disk"));
+        self.cap_hit = self.cap_hit.or((free_bytes == 0).then_some("disk"));
         let is_mount_point = deletes && self.layout.layers.iter().any(|layer| layer.folder == path);
         let hindered = is_mount_point
             || paths::is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });

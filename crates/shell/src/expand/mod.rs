@@ -11,7 +11,7 @@ use std::mem;
 use sayso_syntax::ast::{Part, Script, Word};
 
 use self::fields::Fields;
-pub use self::variables::is_name;
+pub use self::variables::{as_assignment, is_name};
 use crate::hole::{self, ANY, Described, ELEMENT_END, TOKEN, UNSET};
 use crate::shell::Shell;
 
@@ -156,7 +156,7 @@ impl Shell<'_> {
         if !text.contains('~') {
             return fields.push_bare(text);
         }
-        let named = is_first && text.split_once('=').is_some_and(|(name, _)| variables::is_name(name));
+        let named = is_first && as_assignment(text).is_some();
         let splits = named || fields.is_assignment;
         let mut pieces =
             text.split_inclusive(|char| splits && matches!(char, '=' | ':')).enumerate().peekable();

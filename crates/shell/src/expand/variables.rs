@@ -45,6 +45,11 @@ pub fn is_name(text: &str) -> bool {
         && text.chars().all(|char| char.is_ascii_alphanumeric() || char == '_')
 }
 
+/// The name and value of `NAME=VALUE`.
+pub fn as_assignment(word: &str) -> Option<(&str, &str)> {
+    word.split_once('=').filter(|(name, _)| is_name(name))
+}
+
 impl Shell<'_> {
     /// The value for this run. Reading one that the command did not set is an effect.
     pub fn value(&mut self, name: &str) -> String {
@@ -107,7 +112,7 @@ impl Shell<'_> {
 
     /// Sets `NAME=VALUE` for the programs that follow.
     pub fn assign_exported(&mut self, assignment: &str) {
-        match assignment.split_once('=').filter(|(name, _)| is_name(name)) {
+        match as_assignment(assignment) {
             Some((name, value)) => {
                 self.assign(name, value.to_owned());
                 self.export(name);

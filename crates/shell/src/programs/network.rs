@@ -9,9 +9,6 @@ use crate::disk::Look;
 use crate::hole;
 use crate::shell::Shell;
 
-/// Ports that go without saying in a target.
-const USUAL_PORTS: [u16; 3] = [22, 80, 443];
-
 impl Shell<'_> {
     /// Connects to the usage's host, or to those that replace it, and listens where the last role says.
     pub(super) fn reach_endpoints(&mut self, call: &Call<'_>, uses: &[(Role, &str)]) {
@@ -61,10 +58,7 @@ impl Shell<'_> {
             .or(address.starts_with('/').then_some(address));
         let effect = match (socket.filter(|socket| !hole::has_holes(socket)), endpoint(address, port)) {
             (Some(socket), _) => Effect::new(Op::Connect, format!("unix:{socket}")),
-            (None, Some((host, port))) => {
-                let target = if USUAL_PORTS.contains(&port) { host } else { format!("{host}:{port}") };
-                Effect { port: Some(port), ..Effect::new(Op::Connect, target) }
-            }
+            (None, Some((host, port))) => Effect::connect(&host, port),
             (None, None) => {
                 let why = format!("reaches a host that cannot be worked out ({})", hole::show(address));
                 Effect::new(Op::Connect, "unknown").doubted(DoubtKind::Unresolved, why)

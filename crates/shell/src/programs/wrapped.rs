@@ -9,8 +9,7 @@ impl Shell<'_> {
     pub fn run_wrapped(&mut self, name: &str, rest: &[String]) {
         let mut arguments = [&[name.to_owned()], rest].concat();
         // `sudo`, `time` and `cross-env` take assignments before the program.
-        let is_assignment =
-            |word: &&String| word.split_once('=').is_some_and(|(name, _)| crate::expand::is_name(name));
+        let is_assignment = |word: &&String| crate::expand::as_assignment(word).is_some();
         let assignments = arguments.iter().take_while(is_assignment).count();
         arguments.drain(..assignments).for_each(|assignment| self.assign_exported(&assignment));
         self.nested(|shell| shell.subshell(|shell| shell.run_arguments(&arguments)));

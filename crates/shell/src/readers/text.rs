@@ -56,8 +56,7 @@ impl Shell<'_> {
     pub(super) fn awk(&mut self, call: &Call<'_>) {
         let (program, files) = self.program_of(call, "-e --source", "-f --file");
         self.follow_program("awk", &program, awk::read);
-        let is_assignment =
-            |word: &&String| word.split_once('=').is_some_and(|(name, _)| crate::expand::is_name(name));
+        let is_assignment = |word: &&String| crate::expand::as_assignment(word).is_some();
         files.iter().filter(|word| !is_assignment(word)).for_each(|file| self.read(file, Look::Content));
     }
 
