@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use sayso_core::Request;
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::EVENT;
+use super::{EVENT, FINISH_EVENTS};
 
 /// A tool call that waits for an answer.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +15,19 @@ pub struct Event {
     pub request: Request,
     /// Whether Claude Code is only planning.
     pub plan_mode: bool,
+    /// The call's `tool_use_id`, which [`finished_call`] gives again when it has run.
+    pub call: Option<String>,
+    /// The whole `tool_input` of a command. Other tools keep theirs in the request.
+    pub input: Map<String, Value>,
+    /// Whether an answer can put another command in this one's place.
+    pub can_rewrite: bool,
+}
+
+impl Event {
+    /// Whether the agent asks to run the command outside any sandbox.
+    pub fn wants_unconfined(&self) -> bool {
+        self.input.get("dangerouslyDisableSandbox") == Some(&Value::Bool(true))
+    }
 }
 
 /// Why the hook's input could not be read.
@@ -55,27 +69,47 @@ pub fn read_event(json: &[u8], project_dir: Option<&str>) -> Result<Option<Event
         return Err(EventError::Invalid { field: "cwd", expected: "an absolute path" });
     }
 
-    let mut request = request(tool, input, cwd)?;
+    let (mut request, input) = request(tool, input, cwd)?;
     request.session =
         optional(&fields, "session_id")?.or(optional(&fields, "conversation_id")?).map(str::to_owned);
     request.workspace = Vec::from_iter(project_dir.filter(|dir| !dir.is_empty()).map(str::to_owned));
     // Cursor lets an ask through without asking.
     request.can_ask = is_cursor.then_some(false);
-    Ok(Some(Event { request, plan_mode: optional(&fields, "permission_mode")? == Some("plan") }))
+    Ok(Some(Event {
+        plan_mode: optional(&fields, "permission_mode")? == Some("plan"),
+        call: optional(&fields, "tool_use_id")?.map(str::to_owned),
+        can_rewrite: request.command.is_some() && !is_cursor,
+        input,
+        request,
+    }))
 }
 
-fn request(tool: &str, input: Fields, cwd: String) -> Result<Request, EventError> {
+/// The `tool_use_id` of the call whose end a hook's input reports. `None` for any other input.
+pub fn finished_call(json: &[u8]) -> Option<String> {
+    // The tool's output is skipped: it may be large, or cut in the middle of a character.
+    #[derive(Deserialize)]
+    struct Finished {
+        hook_event_name: String,
+        tool_use_id: String,
+    }
+    let event: Finished = serde_json::from_slice(json).ok()?;
+    let is_finish = FINISH_EVENTS.iter().any(|name| name.eq_ignore_ascii_case(&event.hook_event_name));
+    is_finish.then_some(event.tool_use_id)
+}
+
+/// The request, and the input if the request does not hold it.
+fn request(tool: &str, input: Fields, cwd: String) -> Result<(Request, Fields), EventError> {
     let command = match tool {
         "Bash" => Some(required(&input, "command")?),
         "Monitor" => optional(&input, "command")?,
         _ => None,
     };
-    let Some(command) = command else { return Ok(Request::tool(tool, input, cwd)) };
+    let Some(command) = command else { return Ok((Request::tool(tool, input, cwd), Fields::new())) };
     let mut request = Request::bash(command, cwd);
     request.tool = tool.to_owned();
     // Intent never changes a verdict, so a malformed one is dropped and not refused.
     request.intent = input.get("description").and_then(Value::as_str).map(str::to_owned);
-    Ok(request)
+    Ok((request, input))
 }
 
 /// Cursor may leave `cwd` empty, and a shell call may name a folder of its own.

@@ -102,7 +102,11 @@ struct Shape {
 #[serde(expecting = "`hooks` to be an object with a list for each event")]
 struct Events {
     #[serde(default, rename = "PreToolUse")]
-    _groups: Vec<Group>,
+    _before: Vec<Group>,
+    #[serde(default, rename = "PostToolUse")]
+    _after: Vec<Group>,
+    #[serde(default, rename = "PostToolUseFailure")]
+    _after_failure: Vec<Group>,
     #[serde(flatten)]
     _rest: Map<String, Value>,
 }

@@ -1,5 +1,5 @@
 use sayso_core::{Decision, Request, Verdict};
-use sayso_harness::claude_code::{Event, EventError, answer, read_event};
+use sayso_harness::claude_code::{Event, EventError, answer, answer_rewritten, finished_call, read_event};
 use serde_json::{Value, json};
 
 /// Reads a Bash event with `changes` made to it. `null` removes a field.
@@ -19,13 +19,17 @@ fn request(changes: Value) -> Request {
     read(changes).unwrap().unwrap().request
 }
 
-fn output(mode: &str, decision: Decision, row: &str, reason: &str) -> Option<Value> {
+fn verdict(decision: Decision, row: &str, reason: &str) -> Verdict {
     let mut verdict = Verdict::default();
     verdict.row = row.into();
     verdict.hook.permission_decision = decision;
     verdict.hook.permission_decision_reason = reason.into();
+    verdict
+}
+
+fn output(mode: &str, decision: Decision, row: &str, reason: &str) -> Option<Value> {
     let event = read(json!({ "permission_mode": mode })).unwrap().unwrap();
-    answer(&event, &verdict).map(|json| serde_json::from_str(&json).unwrap())
+    answer(&event, &verdict(decision, row, reason)).map(|json| serde_json::from_str(&json).unwrap())
 }
 
 #[test]
@@ -115,4 +119,68 @@ fn a_long_reason_is_cut_between_characters() {
     let output = output("default", Decision::Ask, "row", &"語".repeat(20_000)).unwrap();
     let reason = output["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
     assert!(reason.len() < 9000 && reason.ends_with("語…"));
+}
+
+#[test]
+fn only_claude_codes_commands_can_be_rewritten() {
+    for (changes, can_rewrite) in [
+        (json!({}), true),
+        (json!({ "tool_name": "Monitor" }), true),
+        (json!({ "tool_name": "Monitor", "tool_input": {} }), false),
+        (json!({ "tool_name": "mcp__demo__ping" }), false),
+        (json!({ "tool_name": "Shell", "cursor_version": "3.24" }), false),
+    ] {
+        let event = read(changes).unwrap().unwrap();
+        assert_eq!((event.can_rewrite, event.call.as_deref()), (can_rewrite, Some("toolu_6")));
+        let answer = answer_rewritten(&event, &verdict(Decision::Allow, "row", ""), "new").unwrap();
+        assert_eq!(answer.contains("updatedInput"), can_rewrite);
+    }
+}
+
+#[test]
+fn only_true_asks_to_run_unconfined() {
+    for (flag, expected) in [(json!(true), true), (json!(false), false), (json!(null), false)] {
+        let input = json!({ "command": "ls", "dangerouslyDisableSandbox": flag });
+        assert_eq!(read(json!({ "tool_input": input })).unwrap().unwrap().wants_unconfined(), expected);
+    }
+}
+
+#[test]
+fn a_rewrite_keeps_every_other_field_and_the_decision() {
+    let input =
+        |command| json!({ "command": command, "timeout": 5, "run_in_background": true, "later": [1] });
+    for (mode, decision, row, said, is_rewritten) in [
+        ("default", Decision::Allow, "row", Some("allow"), true),
+        ("default", Decision::Ask, "row", Some("ask"), true),
+        ("default", Decision::Deny, "row", Some("deny"), false),
+        ("default", Decision::Allow, Verdict::NO_ROW, None, true),
+        ("plan", Decision::Allow, "row", None, true),
+        ("plan", Decision::Ask, "row", Some("ask"), true),
+    ] {
+        let event = read(json!({ "permission_mode": mode, "tool_input": input("old") })).unwrap().unwrap();
+        let mut expected = json!({
+            "hookEventName": "PreToolUse", "permissionDecision": said,
+            "permissionDecisionReason": said.and(Some("why")), "updatedInput": is_rewritten.then(|| input("new")),
+        });
+        expected.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        let answer = answer_rewritten(&event, &verdict(decision, row, "why"), "new").unwrap();
+        assert_eq!(
+            serde_json::from_str::<Value>(&answer).unwrap(),
+            json!({ "hookSpecificOutput": expected })
+        );
+    }
+}
+
+#[test]
+fn a_finished_call_is_known_by_its_id() {
+    for (name, expected) in
+        [("PostToolUse", Some("t1")), ("PostToolUseFailure", Some("t1")), ("PreToolUse", None)]
+    {
+        let json =
+            format!(r#"{{"hook_event_name":"{name}","tool_response":"cut \ud83d","tool_use_id":"t1"}}"#);
+        assert_eq!(finished_call(json.as_bytes()).as_deref(), expected);
+    }
+    for json in ["", "{", r#"{"hook_event_name":"PostToolUse"}"#] {
+        assert_eq!(finished_call(json.as_bytes()), None);
+    }
 }

@@ -29,8 +29,17 @@ fn with_groups(groups: Value) -> Value {
     json!({ "hooks": { "PreToolUse": groups } })
 }
 
+fn with_finish_hooks(mut values: Value, command: &str) -> Value {
+    for event in ["PostToolUse", "PostToolUseFailure"] {
+        let hook = json!({ "type": "command", "command": command, "timeout": 30 });
+        values["hooks"][event] = json!([{ "matcher": "Bash|Write", "hooks": [hook] }]);
+    }
+    values
+}
+
 fn installed() -> Value {
-    with_groups(json!([{ "matcher": "*", "hooks": [hook("/bin/sayso hook claude-code")] }]))
+    let command = "/bin/sayso hook claude-code";
+    with_finish_hooks(with_groups(json!([{ "matcher": "*", "hooks": [hook(command)] }])), command)
 }
 
 #[test]
@@ -59,7 +68,10 @@ fn uninstall_gives_back_the_same_bytes() {
     let others =
         ["/sayso/gate hook claude-code", "echo sayso hook claude-code", "sayso hook claude-code2"].map(hook);
     let groups = json!([{ "matcher": "*", "hooks": others }, { "matcher": "Edit", "hooks": [] }]);
-    for hooks in [json!({ "Stop": [], "PreToolUse": groups, "Notification": [] }), json!({ "Stop": [] })] {
+    for hooks in [
+        json!({ "Stop": [], "PreToolUse": groups, "PostToolUse": groups, "Notification": [] }),
+        json!({ "Stop": [] }),
+    ] {
         let clean = format!("{:#}\n", json!({ "z": "é", "hooks": hooks, "b": [1, 0.5], "a": null }));
         for text in [clean.replace("  ", "\t"), clean.replace('\n', "\r\n"), clean] {
             let (_dir, file) = settings(&text);
@@ -75,7 +87,25 @@ fn a_moved_program_is_updated_in_place() {
     let around = |command| with_groups(json!([{ "hooks": [hook("a"), hook(command), hook("b")] }]));
     let (_dir, file) = settings(&around("/old/sayso hook claude-code --policy p").to_string());
     assert_eq!(install(&file, sayso()).unwrap(), Change::Updated);
-    assert_eq!(read(&file), around("/bin/sayso hook claude-code --policy p"));
+    let command = "/bin/sayso hook claude-code --policy p";
+    assert_eq!(read(&file), with_finish_hooks(around(command), command));
+}
+
+#[test]
+fn an_installation_without_finish_hooks_counts_and_is_upgraded() {
+    let (_dir, file) = settings(&with_groups(installed()["hooks"]["PreToolUse"].clone()).to_string());
+    let before = status(&file).unwrap();
+    assert_eq!((before.program.as_deref(), before.sees_calls_finish), (Some(sayso()), false));
+    assert_eq!(install(&file, sayso()).unwrap(), Change::Updated);
+    assert_eq!(status(&file).unwrap(), Status { sees_calls_finish: true, ..before });
+    assert_eq!(read(&file), installed());
+}
+
+#[test]
+fn finish_hooks_left_alone_are_removed() {
+    let (_dir, file) = settings(&with_finish_hooks(json!({}), "sayso hook claude-code").to_string());
+    assert_eq!(status(&file).unwrap(), Status::default());
+    assert_eq!((uninstall(&file).unwrap(), read(&file)), (Change::Removed, json!({})));
 }
 
 #[test]
@@ -90,6 +120,7 @@ fn weakened_hooks_are_reported_and_mended() {
         program: Some(program.into()),
         blocks_on_failure: sound,
         covers_every_tool: sound,
+        sees_calls_finish: sound,
         hooks_disabled: true,
     };
     assert_eq!(status(&file).unwrap(), expected("sayso", false));
@@ -126,6 +157,7 @@ fn links_and_modes_are_kept() {
 fn a_broken_file_is_refused_and_kept() {
     for (text, line, cause) in [
         ("{\n\"a\": 1,\n}", 3, "trailing comma"),
+        ("{\"hooks\": {\n\"PostToolUse\": 1}}", 2, "expected a sequence"),
         ("[]", 1, "an object of settings"),
         ("{\n\"hooks\": []}", 2, "`hooks` to be an object"),
         ("{\"hooks\": {},\n\"hooks\": {}}", 2, "duplicate field `hooks`"),

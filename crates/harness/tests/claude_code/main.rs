@@ -4,3 +4,4 @@
 mod folders;
 mod hook;
 mod install;
+mod rules;
