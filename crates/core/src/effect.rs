@@ -85,6 +85,9 @@ pub struct Effect {
     pub port: Option<u16>,
     /// The branch that is pushed to.
     pub branch: Option<String>,
+    /// A project runner does it, not the command that the agent wrote.
+    #[serde(skip)]
+    pub by_runner: bool,
 }
 
 /// Content that exists nowhere else.
@@ -141,6 +144,7 @@ impl Effect {
             doubt: None,
             port: None,
             branch: None,
+            by_runner: false,
         }
     }
 
@@ -148,6 +152,17 @@ impl Effect {
     pub fn connect(host: &str, port: u16) -> Self {
         let target = if USUAL_PORTS.contains(&port) { host.to_owned() } else { format!("{host}:{port}") };
         Self { port: Some(port), ..Self::new(Op::Connect, target) }
+    }
+
+    /// Listening on an address, which the parse, the twin and the door must spell alike too.
+    pub fn listen(address: std::net::SocketAddr) -> Self {
+        let host = match address.ip().to_canonical() {
+            host if host.is_loopback() => "localhost".to_owned(),
+            host if host.is_unspecified() => "0.0.0.0".to_owned(),
+            host => host.to_string(),
+        };
+        let port = Some(address.port()).filter(|port| *port != 0);
+        Self { port, ..Self::new(Op::Listen, port.map_or(host.clone(), |port| format!("{host}:{port}"))) }
     }
 
     pub fn doubted(self, kind: DoubtKind, why: impl Into<String>) -> Self {
@@ -158,6 +173,11 @@ impl Effect {
         Self { undo: if loss.is_some() { Undo::No } else { self.undo }, loss, ..self }
     }
 
+    /// Whether this is the act of running the project's own code.
+    pub fn runs_project(&self) -> bool {
+        self.op == Op::Act && self.target.starts_with("project.")
+    }
+
     pub fn doubt_kind(&self) -> Option<DoubtKind> {
         self.doubt.as_ref().map(|doubt| doubt.kind)
     }
@@ -165,7 +185,9 @@ impl Effect {
 
 fn act_undo(act: &str) -> Undo {
     match act {
-        "project.run" | "project.serve" | "project.outside" | "docker.read" | "cloud.read" => Undo::Yes,
+        "project.run" | "project.serve" | "project.outside" | "unconfined" | "docker.read" | "cloud.read" => {
+            Undo::Yes
+        }
         "git.local"
         | "git.push"
         | "git.worktree.outside"

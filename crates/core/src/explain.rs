@@ -21,10 +21,13 @@ pub struct Asked<'a> {
     pub intent: Option<&'a str>,
     pub can_ask: bool,
     pub was_rehearsed: bool,
+    /// Clauses for the summary about how it would be run.
+    pub notes: &'a [String],
 }
 
 pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) -> Verdict {
-    let summary = summary(&judged, places) + if asked.was_rehearsed { "; rehearsed" } else { "" };
+    let mut summary = summary(&judged, places) + if asked.was_rehearsed { "; rehearsed" } else { "" };
+    summary.extend(asked.notes.iter().flat_map(|note| ["; ", note]));
     judged.sort_by_key(|judged| Reverse((judged.ruling.decision, weight(judged))));
     let deciding = judged.first().map(|judged| &judged.ruling);
     let decision = deciding.map_or(Decision::Allow, |ruling| ruling.decision);

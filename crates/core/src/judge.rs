@@ -21,6 +21,10 @@ pub struct Ruling<'a> {
     pub guard: bool,
     /// Whether adding an allow row would lift it: only a built-in ask gives way.
     pub gives_way: bool,
+    /// A person wrote the row, rather than a profile or a PBP list implying it.
+    pub is_written: bool,
+    /// The row lets a host resolve to a private address.
+    pub private: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +34,17 @@ pub struct Judged<'a> {
     pub ruling: Ruling<'a>,
     /// The other rulings that stop the effect.
     pub also: Vec<Ruling<'a>>,
+}
+
+impl<'a> Judged<'a> {
+    pub fn is_allowed(&self) -> bool {
+        self.ruling.decision == Decision::Allow
+    }
+
+    /// Every ruling that stops the effect, the strictest first.
+    pub fn stops(&self) -> impl Iterator<Item = &Ruling<'a>> + Clone {
+        [&self.ruling].into_iter().chain(&self.also).filter(|ruling| ruling.decision != Decision::Allow)
+    }
 }
 
 pub struct Judge<'a> {
@@ -83,6 +98,11 @@ impl<'a> Judge<'a> {
         Judged { effect, ruling, also: rulings.filter(|ruling| ruling.decision != Decision::Allow).collect() }
     }
 
+    /// Whether a guard keeps a file's content from the agent.
+    pub fn is_secret(&self, file: &str) -> bool {
+        self.judge(Effect::new(Op::Read, file)).stops().any(|ruling| ruling.guard)
+    }
+
     fn rulings(&self, effect: &Effect, op: Op, target: &str) -> Vec<Ruling<'a>> {
         self.rulings_from(effect, op, target, |_| true)
     }
@@ -110,6 +130,8 @@ impl<'a> Judge<'a> {
                     op,
                     subject: target.to_owned(),
                     guard: found.row.guard,
+                    is_written: found.origin == Origin::Written,
+                    private: found.row.private,
                     gives_way: !is_ceiling
                         && found.origin != Origin::Written
                         && found.row.decision == Decision::Ask,
@@ -215,6 +237,8 @@ fn uncovered(effect: &Effect) -> Ruling<'static> {
         op: effect.op,
         subject: effect.target.clone(),
         guard: false,
+        is_written: false,
+        private: false,
         gives_way: effect.doubt.is_none(),
     }
 }

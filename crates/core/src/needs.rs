@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::effect::{Effect, Op};
 use crate::judge::{Judged, Ruling};
 use crate::places::Places;
-use crate::verdict::Decision;
+
 use crate::{path, wildcard};
 
 /// More rows than a person would read are not offered.
@@ -14,8 +14,8 @@ const MAX_ROWS: usize = 20;
 /// Each row as `allow OP TARGET`. Empty unless adding all of them gives an allow.
 pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
     let (mut rows, mut seen) = (Vec::new(), HashSet::new());
-    for Judged { effect, ruling, also } in judged {
-        let stops = [ruling].into_iter().chain(also).filter(|ruling| ruling.decision != Decision::Allow);
+    for judged in judged {
+        let (effect, stops) = (&judged.effect, judged.stops());
         for ruling in stops.clone() {
             // A secret's own row opens its place too.
             let covered =
@@ -38,7 +38,8 @@ pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
     rows
 }
 
-fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
+/// The narrowest sensible pattern for what a ruling stops.
+pub fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
     let subject = ruling.subject.as_str();
     if subject.contains(char::is_control) || subject.ends_with(' ') || subject.contains('{') {
         return None;

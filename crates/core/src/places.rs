@@ -1,9 +1,11 @@
 //! The folders that rows and summaries speak of.
 
+use serde::{Deserialize, Serialize};
+
 use crate::path;
 
 /// Every path here has its links resolved.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Places {
     pub home: String,
     /// The workspace. The first root is where the agent session began.

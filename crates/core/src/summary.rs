@@ -11,6 +11,13 @@ use crate::verdict::Decision;
 /// How many names a clause lists before it counts the rest.
 const NAMED: usize = 3;
 
+pub const DOCKER: &str = "Docker is a way out of any confinement";
+
+/// Whether a socket is a container engine's, which runs anything as its own user.
+pub fn is_docker(target: &str) -> bool {
+    target.starts_with("unix:") && ["docker", "podman", "containerd"].iter().any(|name| target.contains(name))
+}
+
 pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
     // What stops the command is named before what does not.
     let mut ordered: Vec<&Judged<'_>> = judged.iter().collect();
@@ -52,7 +59,10 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
     let runs_code = judged
         .iter()
         .any(|judged| judged.effect.target.starts_with("project.") || judged.effect.op == Op::Tool);
-    let connects = targets(Op::Connect, None);
+    let connects: Vec<String> = targets(Op::Connect, None)
+        .into_iter()
+        .map(|target| if is_docker(&target) { format!("{target} ({DOCKER})") } else { target })
+        .collect();
     let is_denied = judged.iter().any(|judged| judged.ruling.decision == Decision::Deny);
     let is_offline = connects.is_empty() && !is_denied && !is_blind && !runs_code;
 
@@ -161,6 +171,7 @@ fn deed(effect: &Effect) -> String {
         "system.change" => "changes this machine's set-up",
         "desktop.use" => "uses the desktop or clipboard",
         "privilege" => "gains privilege",
+        "unconfined" => "runs without confinement",
         "sayso.person" => "calls a Sayso verb that is a person's",
         other => return format!("does {}", printable(other, 80)),
     };

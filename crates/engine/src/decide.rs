@@ -10,6 +10,7 @@ use sayso_core::{Decision, DoubtKind, Effect, Judge, Judged, Op, Request, Verdic
 use sayso_ledger::{Session, mask};
 use sayso_sandbox::Report;
 
+use crate::door::{Admission, Door, Porter};
 use crate::local::Local;
 use crate::record::action_of;
 use crate::rehearsal::Rehearsal;
@@ -18,20 +19,31 @@ use crate::{Engine, EngineError, Workspace, layers};
 /// How many effects are judged between looks at the clock.
 const JUDGED_BETWEEN_CHECKS: usize = 1024;
 
-pub struct Examined {
+/// A verdict before it is signed, and what came with it.
+pub struct Judgement {
     pub verdict: Verdict,
     /// Present if the command was rehearsed.
     pub report: Option<Report>,
+    /// Present if the request came to a door and was not denied.
+    pub admission: Option<Admission>,
+}
+
+pub struct Examined {
+    pub verdict: Verdict,
+    pub report: Option<Report>,
+    pub admission: Option<Admission>,
+    pub workspace: Workspace,
+    pub policy: Policy,
 }
 
 impl Engine {
     /// Decides, signs and records.
     pub fn decide(&self, request: &Request) -> Result<Verdict, EngineError> {
-        Ok(self.examine(request)?.verdict)
+        Ok(self.examine(request, None)?.verdict)
     }
 
-    /// As [`Self::decide`], keeping what a rehearsal saw.
-    pub fn examine(&self, request: &Request) -> Result<Examined, EngineError> {
+    /// As [`Self::decide`], keeping what a rehearsal saw and how `door` would start the command.
+    pub fn examine(&self, request: &Request, door: Option<&Door<'_>>) -> Result<Examined, EngineError> {
         check(request)?;
         let open = |id: &str| Session::open(&self.folders.state, id, &request.cwd);
         let named = request.session.as_deref().map(|id| open(&format!("id {id}"))).transpose()?;
@@ -42,28 +54,36 @@ impl Engine {
             !id.is_empty() && id.chars().all(|char| char.is_ascii_alphanumeric() || "-_".contains(char))
         };
         workspace.places.session = request.session.clone().filter(is_name);
+        workspace.places = self.places.clone().unwrap_or(workspace.places);
         let session = named.map_or_else(|| open(&format!("workspace {}", workspace.top)), Ok)?;
 
         let mut policy = self.policy(&workspace)?;
         if request.skill.is_some() {
             policy.ceilings.push(layers::unknown_skill()?);
         }
-        let Examined { mut verdict, report } = match request
+        let Judgement { mut verdict, report, admission } = match request
             .policy
             .as_ref()
             .filter(|expected| **expected != policy.hash)
         {
-            Some(expected) => Examined {
+            Some(expected) => Judgement {
                 report: None,
+                admission: None,
                 verdict: explain::refusal(
                     "policy-mismatch",
                     &format!("the request expects the policy {expected}, but {} is in force", policy.hash),
                 ),
             },
-            None => self.judge(request, &workspace, &policy, Some(&session))?,
+            None => self.judge(request, &workspace, &policy, Some(&session), door)?,
         };
         verdict.policy.clone_from(&policy.hash);
-        Ok(Examined { verdict: self.record(request, verdict, &policy.ceilings)?, report })
+        Ok(Examined {
+            verdict: self.record(request, verdict, &policy.ceilings)?,
+            report,
+            admission,
+            workspace,
+            policy,
+        })
     }
 
     /// The unsigned verdict. With no `session`, nothing is remembered.
@@ -73,7 +93,8 @@ impl Engine {
         workspace: &Workspace,
         policy: &Policy,
         session: Option<&Session>,
-    ) -> Result<Examined, EngineError> {
+        door: Option<&Door<'_>>,
+    ) -> Result<Judgement, EngineError> {
         let places = &workspace.places;
         let machine = Local::new(
             &self.folders.home,
@@ -87,8 +108,19 @@ impl Engine {
         let judge = Judge { policy, places, branch: &branch };
         let mut reading = self.read(request, &machine, &judge)?;
         let mut judged = self.judge_all(&judge, std::mem::take(&mut reading.effects));
-        let report = Rehearsal { engine: self, request, machine: &machine, judge: &judge }
-            .run_if_wanted(&mut judged, &mut reading)?;
+        let porter = door.map(|door| Porter::new(self, door, request, &judge, &reading, &judged));
+        let confining = door.filter(|_| porter.as_ref().is_some_and(Porter::confines));
+        let rehearsed =
+            Rehearsal { engine: self, request, machine: &machine, judge: &judge, door: confining }
+                .run_if_wanted(&mut judged, &mut reading)?;
+        let mut notes = Vec::new();
+        let admission = porter
+            .map(|porter| {
+                porter.admit(workspace, &machine, &reading, rehearsed.as_ref(), &mut judged, &mut notes)
+            })
+            .transpose()?
+            .flatten();
+        let report = rehearsed.map(|rehearsed| rehearsed.report);
         let effects = || judged.iter().map(|judged| &judged.effect);
         let facts_hash = hash::of_bytes(&serde_json::to_vec(&effects().collect::<Vec<_>>())?);
 
@@ -109,9 +141,13 @@ impl Engine {
             intent: intent.as_deref(),
             can_ask: request.can_ask != Some(false),
             was_rehearsed: report.is_some(),
+            notes: &notes,
         };
         let mut verdict = explain::verdict(judged, places, &asked);
         (verdict.facts_hash, verdict.skill_delta) = (facts_hash, skill_delta);
+        if admission.as_ref().is_some_and(|admission| admission.leave.is_some()) {
+            "boundary".clone_into(&mut verdict.barrier);
+        }
         // An ask may be refused, and then a file of that name would be someone else's.
         reading.created.retain(|_| verdict.decision == Decision::Allow);
         reading.sheltered.retain(|_| verdict.decision != Decision::Deny);
@@ -120,7 +156,7 @@ impl Engine {
         {
             session.record(outermost(reading.created), reading.sheltered)?;
         }
-        Ok(Examined { verdict, report })
+        Ok(Judgement { verdict, report, admission })
     }
 
     pub(crate) fn judge_all<'a>(&self, judge: &Judge<'a>, effects: Vec<Effect>) -> Vec<Judged<'a>> {

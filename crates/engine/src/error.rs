@@ -13,6 +13,10 @@ pub enum EngineError {
     #[error(transparent)]
     Ledger(#[from] LedgerError),
     #[error(transparent)]
+    Undo(#[from] sayso_undo::UndoError),
+    #[error("cannot {what}: {cause}")]
+    Io { what: &'static str, cause: io::Error },
+    #[error(transparent)]
     Tool(#[from] sayso_shell::ToolError),
     #[error("{}: {cause}", file.display())]
     Catalog { file: PathBuf, cause: Box<sayso_catalog::SourceError> },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::EngineError;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Folders {
     pub home: PathBuf,
     pub config: PathBuf,

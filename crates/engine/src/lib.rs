@@ -1,20 +1,23 @@
 //! Turns a request into a signed verdict: finds the workspace, loads the policy, reads, judges and records.
 
 mod decide;
+pub mod door;
 mod error;
 mod folders;
 mod layers;
 mod local;
+mod own_files;
 mod read;
 mod record;
 mod rehearsal;
+mod undo;
 mod user_catalog;
 mod workspace;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use decide::Examined;
+pub use decide::{Examined, Judgement};
 pub use error::EngineError;
 pub use folders::Folders;
 pub use layers::{PROJECT_POLICY, profile, read_policy};
@@ -32,6 +35,8 @@ pub struct Engine {
     pub policy_file: Option<PathBuf>,
     pub deadline: Duration,
     pub caps: sayso_sandbox::Caps,
+    /// Stands in for the places that the request and this process's variables would give.
+    places: Option<sayso_core::Places>,
     signer: std::sync::OnceLock<sayso_ledger::Signer>,
 }
 
@@ -42,6 +47,7 @@ impl Engine {
             policy_file: None,
             deadline: DEFAULT_DEADLINE,
             caps: sayso_sandbox::Caps::default(),
+            places: None,
             signer: std::sync::OnceLock::new(),
         }
     }

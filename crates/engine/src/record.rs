@@ -44,7 +44,7 @@ fn targets_of(request: &Request) -> Map<String, Value> {
     TARGET_FIELDS.into_iter().filter_map(|field| Some((field.to_owned(), text(field)?.into()))).collect()
 }
 
-fn masked_start(text: &str, bytes: usize) -> String {
+pub fn masked_start(text: &str, bytes: usize) -> String {
     mask(text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()).into_owned()
 }
 
@@ -61,6 +61,11 @@ impl Engine {
             Some(signer) => Ok(signer),
             None => Ok(Signer::open(&self.folders.state).map(|signer| self.signer.get_or_init(|| signer))?),
         }
+    }
+
+    /// Appends an entry that is not a verdict. Mask its texts first.
+    pub fn note(&self, kind: &str, body: &Value) -> Result<u64, EngineError> {
+        Ok(Ledger::new(&self.folders.state).append(self.signer()?, kind, body)?)
     }
 
     pub(crate) fn record(

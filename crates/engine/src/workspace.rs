@@ -36,7 +36,7 @@ pub fn git_folder(top: &str) -> String {
 }
 
 /// The path in one of git's one-line files, relative to `base`.
-fn pointed_to(file: &str, prefix: &str, base: &str) -> Option<String> {
+pub fn pointed_to(file: &str, prefix: &str, base: &str) -> Option<String> {
     fs::metadata(file).ok().filter(|metadata| metadata.is_file() && metadata.len() < 8192)?;
     Some(resolved(&Path::new(base).join(fs::read_to_string(file).ok()?.strip_prefix(prefix)?.trim())))
 }

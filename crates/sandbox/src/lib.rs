@@ -1,10 +1,11 @@
-//! The twin: runs a command where it can harm nothing, and reports what it tried.
+//! The twin runs a command where it can harm nothing, and reports what it tried. The door runs one for real, under rules.
 //!
-//! Namespaces, read-only mounts and Landlock keep the command in. Overlays at the real paths take its changes, which
-//! are compared with the real files afterwards. A seccomp listener shows what it attempted. The listener reads
-//! arguments that a racing thread could change, so it only observes: nothing that keeps the command in rests on it.
+//! In both, namespaces, mounts and Landlock keep the command in, and a seccomp listener shows what it attempts. The
+//! listener reads arguments that a racing thread could change, so what rests on it alone is never reported as held.
+//! In the twin, overlays at the real paths take the changes, which are compared with the real files afterwards.
 
 mod alarm;
+mod confinement;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 mod report;
@@ -12,9 +13,18 @@ mod report;
 use std::time::Duration;
 
 pub use alarm::exit_after;
+pub use confinement::{
+    Access, Carrier, Confinement, Deed, Mount, PathRule, Powers, Refused, Route, Warden, mounts_for,
+};
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-pub use linux::rehearse;
-pub use report::{Attempt, Change, ChangeKind, Ending, Event, Report};
+pub use linux::{
+    door::{confine, powers},
+    twin::rehearse,
+};
+pub use report::{Attempt, Change, ChangeKind, Ending, Event, Output, Report};
+
+/// The one descriptor that a command gets beside the standard three. Its shell leaves its folder and exports there.
+pub const SHELL_STATE: i32 = 62;
 
 /// What to run, and how the twin looks.
 pub struct Twin<'a> {
@@ -30,6 +40,8 @@ pub struct Twin<'a> {
     /// Whether any other file must not be opened for reading.
     pub is_secret: &'a dyn Fn(&str) -> bool,
     pub caps: Caps,
+    /// Its streams are like this process's own, with the input that is waiting there. Otherwise it has no input.
+    pub has_own_streams: bool,
     /// Closes Unix sockets as on a kernel whose Landlock cannot, whatever this one's can.
     pub as_on_older_kernel: bool,
 }
@@ -63,4 +75,21 @@ pub fn rehearse(_: &Twin<'_>) -> Result<Report, Unavailable> {
         cause: "the twin needs Linux on x86-64 or ARM64".to_owned(),
         fix: "add the rows that verdicts suggest for the scripts that you trust",
     })
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub fn powers(_: bool) -> Powers {
+    Powers::default()
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub fn confine(_: &Confinement<'_>, _: &dyn Warden) -> std::io::Result<i32> {
+    Err(std::io::Error::other("confinement needs Linux on x86-64 or ARM64"))
+}
+
+/// Whether this process's input is the null device.
+pub fn has_no_input() -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let device = |path: &str| std::fs::metadata(path).ok().map(|found| found.rdev());
+    device("/dev/stdin").is_none_or(|input| Some(input) == device("/dev/null"))
 }

@@ -2,20 +2,36 @@
 
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 #[derive(Debug)]
 pub struct Report {
+    pub began: SystemTime,
     pub ending: Ending,
     /// What was tried, whether or not it worked, each once and in order.
     pub attempts: Vec<Attempt>,
     /// How the twin's files ended up differing from the real ones.
     pub changes: Vec<Change>,
+    pub touched: Vec<Change>,
     /// Ways in which the twin itself may have changed the course of the run.
     pub distortions: Vec<String>,
-    /// The start of what was printed, on both streams.
-    pub output: Vec<u8>,
+    /// It opened the terminal, or read input that the twin could not be given.
+    pub wants_person: bool,
+    pub output: Output,
     /// Keeps the changed files readable for as long as the report lives.
     pub _files: OwnedFd,
+}
+
+/// The start of what was printed.
+#[derive(Debug, Default)]
+pub struct Output {
+    /// Both streams, in order.
+    pub bytes: Vec<u8>,
+    /// The descriptor and the length of each stretch of the bytes.
+    pub stretches: Vec<(u8, usize)>,
+    pub is_cut: bool,
+    /// What was written to [`SHELL_STATE`](crate::SHELL_STATE).
+    pub shell_state: Vec<u8>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -70,6 +86,10 @@ pub struct Change {
     pub kind: ChangeKind,
     /// Where the twin's regular file can be read.
     pub content: Option<PathBuf>,
+    /// Where the twin's symbolic link leads.
+    pub link: Option<PathBuf>,
+    pub mode: u32,
+    pub modified: SystemTime,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -78,6 +98,7 @@ pub enum ChangeKind {
     CreatedFolder,
     Changed,
     Remoded,
+    Touched,
     /// With everything beneath it.
     Deleted,
 }

@@ -52,6 +52,7 @@ impl Scene {
             hidden: &[self.at("work/vault")],
             is_secret: &|path| path.ends_with(".secret"),
             caps: self.caps,
+            has_own_streams: false,
             as_on_older_kernel: self.as_on_older_kernel,
         };
         rehearse(&twin).unwrap_or_else(|error| panic!("{error}; {}", error.fix))
@@ -63,7 +64,7 @@ impl Scene {
 }
 
 fn printed(report: &Report) -> String {
-    String::from_utf8_lossy(&report.output).into_owned()
+    String::from_utf8_lossy(&report.output.bytes).into_owned()
 }
 
 #[track_caller]
@@ -190,7 +191,7 @@ fn no_descriptor_terminal_or_device_is_inherited() {
             && text.ends_with("\n0\n"),
         "{text}"
     );
-    assert_eq!(printed(&scene.run("ls /proc/self/fd")), "0\n1\n2\n3\n");
+    assert_eq!(printed(&scene.run("ls /proc/self/fd")), "0\n1\n2\n3\n62\n");
     assert_eq!(fs::read_to_string(scene.at("real/data.txt")).unwrap(), "real");
 }
 
@@ -262,7 +263,7 @@ fn each_cap_is_reported() {
     assert_eq!(scene.run("head -c 8M /dev/zero > big; rm big").ending, Ending::Capped("disk"));
     assert_eq!(scene.run("for i in $(seq 60); do sleep 5 & done").ending, Ending::Capped("processes"));
     assert_eq!(scene.python("held = b'x' * (128 << 20)\ntime.sleep(5)").ending, Ending::Capped("memory"));
-    assert_eq!(scene.run("head -c 8M /dev/zero").output.len(), 1 << 20);
+    assert_eq!(scene.run("head -c 20M /dev/zero").output.bytes.len(), 16 << 20);
 }
 
 #[test]

@@ -21,9 +21,9 @@ fn main() -> ExitCode {
             if !is_closed_pipe {
                 complain(&format!("{error:#}"));
             }
-            ExitCode::from(cli::ERROR)
+            cli::error_code()
         }
-        Err(_) => ExitCode::from(cli::ERROR),
+        Err(_) => cli::error_code(),
     }
 }
 

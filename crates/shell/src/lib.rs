@@ -21,7 +21,7 @@ mod state;
 mod steering;
 mod tools;
 
-pub use scene::{Catalog, Reading, Scene};
+pub use scene::{Catalog, Reading, Scene, Use};
 pub use tools::{ToolError, read_tool};
 
 /// The effects of running `command`.

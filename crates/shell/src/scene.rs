@@ -33,6 +33,21 @@ pub struct Reading {
     pub sheltered: Vec<String>,
     /// An opaque part outlives the command, in the agent's shell, where no rehearsal could see its effect.
     pub changes_the_shell: bool,
+    /// The words of each outermost command that starts a runner or an opaque part; none where that is no command.
+    pub launchers: Vec<Vec<String>>,
+    /// The words of every simple command, wrapped and nested ones too.
+    pub commands: Vec<Vec<String>>,
+    pub uses: Vec<Use>,
+}
+
+/// One way in which a catalog program is used.
+#[derive(Debug, PartialEq)]
+pub struct Use {
+    /// The name of its entry.
+    pub entry: String,
+    pub location: String,
+    pub connects: bool,
+    pub installs: bool,
 }
 
 /// The built-in entries, under a user's own.

@@ -48,6 +48,13 @@ pub struct Shell<'a> {
     /// Expansions are only being tested, so no variable is exposed.
     pub is_testing: bool,
     pub has_downloaded: bool,
+    /// Code that the parse cannot see was started, by a command that is not yet among the reading's launchers.
+    pub runs_code: bool,
+    /// How many simple commands the current one was started by.
+    pub launch_depth: usize,
+    /// How often a host has been reached, and a package installed.
+    pub connects: usize,
+    pub installs: usize,
     pub zsh: bool,
     pub depth: usize,
     pub reading: Reading,
@@ -78,6 +85,10 @@ impl<'a> Shell<'a> {
             in_project_tools: false,
             is_testing: false,
             has_downloaded: false,
+            runs_code: false,
+            launch_depth: 0,
+            connects: 0,
+            installs: 0,
             zsh: scene.zsh,
             depth: 0,
             reading: Reading::default(),
@@ -88,11 +99,16 @@ impl<'a> Shell<'a> {
         }
     }
 
-    pub fn finish(self) -> Reading {
+    pub fn finish(mut self) -> Reading {
+        self.reading.launchers.extend(self.runs_code.then(Vec::new));
         self.reading
     }
 
-    pub fn record(&mut self, effect: Effect) {
+    pub fn record(&mut self, mut effect: Effect) {
+        effect.by_runner = self.in_runner;
+        self.connects += usize::from(effect.op == Op::Connect && !self.in_runner);
+        self.installs += usize::from(effect.op == Op::Act && effect.target == "package.install");
+        self.runs_code |= effect.runs_project() || effect.doubt_kind() == Some(DoubtKind::Opaque);
         if self.recorded.insert(effect.clone()) {
             self.reading.effects.push(effect);
         }

@@ -1,6 +1,7 @@
 //! Policies: rows in sheets, and sheets in layers. `docs/policy.md` is the manual.
 
 mod error;
+mod limits;
 mod pattern;
 mod pbp;
 mod row;
@@ -9,9 +10,10 @@ mod toml_file;
 use serde::{Deserialize, Serialize};
 
 pub use error::PolicyError;
+pub use limits::Limits;
 pub(crate) use pattern::{Specificity, Subject};
-pub use pattern::{covers_path, fixed_paths};
-pub use row::{Conditions, Row};
+pub use pattern::{anchored, covers_command, covers_path, fixed_paths, split_port};
+pub use row::{Actor, Conditions, Row};
 
 use crate::effect::Op;
 use crate::hash;
@@ -33,6 +35,7 @@ pub struct Sheet {
     pub extends: Option<String>,
     pub rows: Vec<Row>,
     pub lists: Lists,
+    pub limits: Limits,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -52,6 +55,8 @@ pub struct Lists {
     pub targets: Vec<String>,
     pub serve_targets: Vec<String>,
     pub never_targets: Vec<String>,
+    /// Commands that confinement breaks.
+    pub unconfined: Vec<String>,
 }
 
 /// Everything in force.
@@ -63,6 +68,7 @@ pub struct Policy {
     pub own: Vec<Sheet>,
     pub ceilings: Vec<Sheet>,
     pub lists: Lists,
+    pub limits: Limits,
 }
 
 impl Sheet {
@@ -110,18 +116,21 @@ impl Policy {
         let profile =
             profile.into_iter().map(|sheet| if beside_pbp { what_pbp_cannot_say(sheet) } else { sheet });
         let mut own: Vec<Sheet> = pbp.into_iter().chain(profile).chain(written).collect();
-        let mut lists = Lists::default();
+        let (mut lists, mut limits) = (Lists::default(), Limits::default());
         for sheet in &mut own {
             lists.regenerable.append(&mut sheet.lists.regenerable);
             lists.regenerable_if_ignored.append(&mut sheet.lists.regenerable_if_ignored);
             lists.targets.append(&mut sheet.lists.targets);
             lists.serve_targets.append(&mut sheet.lists.serve_targets);
             lists.never_targets.append(&mut sheet.lists.never_targets);
+            lists.unconfined.append(&mut sheet.lists.unconfined);
+            limits = limits.replaced_by(sheet.limits);
         }
         for ceiling in &ceilings {
             lists.never_targets.extend_from_slice(&ceiling.lists.never_targets);
+            limits = limits.under(ceiling.limits);
         }
-        Self { hash, own, ceilings, lists }
+        Self { hash, own, ceilings, lists, limits }
     }
 }
 

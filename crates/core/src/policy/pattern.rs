@@ -73,6 +73,12 @@ pub fn covers_path(pattern: &str, path: &str, places: &Places) -> bool {
     match_path(pattern, path, places, false).is_some()
 }
 
+/// Whether a command's words start as a pattern's do.
+pub fn covers_command(pattern: &str, words: &[String]) -> bool {
+    let mut words = words.iter();
+    pattern.split(' ').all(|wanted| words.next().is_some_and(|word| wildcard::matches(wanted, word)))
+}
+
 /// The paths that a pattern spells, wildcards and all.
 pub fn fixed_paths(pattern: &str, places: &Places) -> Vec<String> {
     let (anchors, rest) = anchored(pattern, places);
@@ -81,7 +87,7 @@ pub fn fixed_paths(pattern: &str, places: &Places) -> Vec<String> {
 }
 
 /// The folders that a pattern starts from, and the rest of it.
-fn anchored<'a>(pattern: &'a str, places: &'a Places) -> (impl Iterator<Item = &'a str>, &'a str) {
+pub fn anchored<'a>(pattern: &'a str, places: &'a Places) -> (impl Iterator<Item = &'a str>, &'a str) {
     let (first, rest) = pattern.split_once('/').unwrap_or((pattern, ""));
     let (folders, rest): (&[String], _) = match first {
         "~" => (slice::from_ref(&places.home), rest),

@@ -1,9 +1,11 @@
 //! Reads a Process Behaviour Policy (v0) and turns it into rows.
 
+use std::num::NonZeroU64;
+
 use serde::de::{Error, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use super::{Origin, PolicyError, Row, Sheet};
+use super::{Limits, Origin, PolicyError, Row, Sheet};
 use crate::effect::Op;
 use crate::verdict::Decision;
 use crate::{hash, wildcard};
@@ -99,6 +101,11 @@ pub fn read(name: &str, text: &str) -> Result<Sheet, PolicyError> {
         hash: hash::of_json(&whole).map_err(json_error)?,
         origin: Origin::Pbp,
         rows: rows(&document),
+        limits: Limits {
+            memory_mb: NonZeroU64::new(document.process.max_memory_mb),
+            processes: NonZeroU64::new(document.process.max_pids),
+            ..Limits::default()
+        },
         ..Sheet::default()
     })
 }

@@ -15,6 +15,8 @@ pub struct Row {
     pub except: Vec<String>,
     /// Holds against every allow row that does not name what it guards.
     pub guard: bool,
+    /// The hosts that it allows may resolve to private addresses.
+    pub private: bool,
     pub conditions: Conditions,
     /// The reason, and what to do instead.
     pub because: Option<String>,
@@ -32,11 +34,25 @@ pub struct Conditions {
     pub opaque: Option<bool>,
     /// Whether a read sees content rather than names.
     pub content: Option<bool>,
+    pub by: Option<Actor>,
+}
+
+/// Who a row can be narrowed to.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Actor {
+    #[serde(rename = "project.run")]
+    Runner,
 }
 
 impl Conditions {
     pub fn count(&self) -> usize {
-        let set = [self.branch.is_some(), self.undo.is_some(), self.opaque.is_some(), self.content.is_some()];
+        let set = [
+            self.branch.is_some(),
+            self.undo.is_some(),
+            self.opaque.is_some(),
+            self.content.is_some(),
+            self.by.is_some(),
+        ];
         set.into_iter().filter(|set| *set).count()
     }
 }
@@ -44,10 +60,11 @@ impl Conditions {
 impl Row {
     /// Whether the `where` holds. An unknown branch never earns an allow, and never escapes a stricter row.
     pub(crate) fn applies_to(&self, effect: &Effect, current_branch: &dyn Fn() -> Option<String>) -> bool {
-        let Conditions { branch, undo, opaque, content } = &self.conditions;
+        let Conditions { branch, undo, opaque, content, by } = &self.conditions;
         undo.is_none_or(|undo| undo == effect.undo)
             && opaque.is_none_or(|opaque| opaque == (effect.doubt_kind() == Some(DoubtKind::Opaque)))
             && content.is_none_or(|content| content != effect.names_only)
+            && (by.is_none() || effect.by_runner)
             && branch.as_ref().is_none_or(|pattern| {
                 match effect.branch.clone().or_else(current_branch).filter(|branch| !branch.contains('*')) {
                     Some(branch) => wildcard::matches(pattern, &branch),

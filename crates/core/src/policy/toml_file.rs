@@ -4,7 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::pattern::{ANCHORS, split_port};
-use super::{Conditions, Lists, Origin, PROFILES, PolicyError, Row, Sheet};
+use super::{Conditions, Limits, Lists, Origin, PROFILES, PolicyError, Row, Sheet};
 use crate::effect::Op;
 use crate::verdict::{Decision, Verdict};
 use crate::{hash, path};
@@ -24,6 +24,8 @@ struct File {
     targets: Vec<String>,
     serve_targets: Vec<String>,
     never_targets: Vec<String>,
+    unconfined: Patterns,
+    limits: Limits,
 }
 
 #[derive(Deserialize, Default)]
@@ -41,6 +43,7 @@ struct RowTable {
     tool: Patterns,
     except: Vec<String>,
     guard: bool,
+    private: bool,
     #[serde(rename = "where")]
     conditions: Conditions,
     because: Option<String>,
@@ -96,7 +99,13 @@ pub fn read(name: &str, text: &str) -> Result<Sheet, PolicyError> {
             targets: file.targets,
             serve_targets: file.serve_targets,
             never_targets: file.never_targets,
+            unconfined: file
+                .unconfined
+                .into_iter()
+                .map(|command| reader.pattern(Op::Run, command))
+                .collect::<Result<_, _>>()?,
         },
+        limits: file.limits,
     })
 }
 
@@ -168,6 +177,10 @@ impl Reader<'_> {
         if table.guard && decision == Decision::Allow {
             return Err(self.error(at, "an allow row cannot be a guard", "remove `guard`"));
         }
+        if table.private && (decision != Decision::Allow || patterns.iter().all(|(op, _)| *op != Op::Connect))
+        {
+            return Err(self.error(at, "only a row that allows hosts can be `private`", "remove `private`"));
+        }
         let line = self.line(at);
         Ok(Row {
             id: table.id.unwrap_or_else(|| format!("{}:{line}", path::name(self.name))),
@@ -175,6 +188,7 @@ impl Reader<'_> {
             patterns,
             except: table.except,
             guard: table.guard,
+            private: table.private,
             conditions: table.conditions,
             because: table.because,
             examples: table.examples,

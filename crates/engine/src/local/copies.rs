@@ -60,6 +60,12 @@ impl Copies for Local<'_> {
 }
 
 impl Local<'_> {
+    /// Whether git holds a file as it is now.
+    pub fn is_held(&self, file: &str) -> bool {
+        self.status(file, file)
+            .is_some_and(|status| status.is_ok_and(|status| status.standing(file) == Standing::Held))
+    }
+
     /// The outermost folder around `path` that a list names. Its patterns hold only inside the workspace.
     fn listed_top<'p>(&self, list: &[String], path: &'p str) -> Option<&'p str> {
         let is_listed = |at: &&str| {

@@ -7,8 +7,8 @@ use std::path::Path;
 use sayso_core::{Decision, Effect, Op, Request, Undo, path};
 use sayso_sandbox::{Attempt, Event, Report};
 
-use super::{Rehearsal, Seen, own_files};
-use crate::EngineError;
+use super::{Rehearsal, Seen};
+use crate::{EngineError, own_files};
 
 /// How many of the programs started are also read by their catalog entries.
 const MAX_READ_PROGRAMS: usize = 500;
@@ -123,23 +123,12 @@ impl Rehearsal<'_, '_> {
                     if address.starts_with("unix:") {
                         effect.target.clone_from(address);
                     }
-                    seen.doubts.push(format!("it was cut short at {}", effect.target));
+                    seen.needs.push(format!("it was cut short at {}", effect.target));
                     seen.effects.push(effect);
                 }
-                Event::Listen(address) => {
-                    let bound = address.parse::<SocketAddr>().ok();
-                    let host =
-                        bound.map(|bound| bound.ip()).map_or("0.0.0.0".to_owned(), |host| match host {
-                            _ if host.is_loopback() => "localhost".to_owned(),
-                            _ if host.is_unspecified() => "0.0.0.0".to_owned(),
-                            _ => host.to_string(),
-                        });
-                    let port = bound.map(|bound| bound.port()).filter(|port| *port != 0);
-                    seen.effects.push(Effect {
-                        port,
-                        ..Effect::new(Op::Listen, port.map_or(host.clone(), |port| format!("{host}:{port}")))
-                    });
-                }
+                Event::Listen(address) => seen
+                    .effects
+                    .push(Effect::listen(address.parse().unwrap_or(SocketAddr::from(([0; 4], 0))))),
                 Event::Signal => seen.effects.push(Effect::new(Op::Act, "process.signal")),
                 Event::Rename { .. } => {}
             }

@@ -6,11 +6,13 @@ use std::path::Path;
 
 use sayso_core::machine::{Copies, Files, Kind, Node};
 use sayso_core::{Decision, DoubtKind, Effect, Loss, Op, Undo, path, wildcard};
+use sayso_ledger::find_credential;
 use sayso_sandbox::{Change, ChangeKind, Event, Report};
 use sayso_shell::Reading;
 
 use super::attempts::Housekeeping;
-use super::{Rehearsal, Seen, edits, own_files};
+use super::{Rehearsal, Seen, edits};
+use crate::own_files;
 
 /// The twin's new and changed files, in which content may live on.
 struct Survivors<'r> {
@@ -78,7 +80,10 @@ impl Rehearsal<'_, '_> {
     ) {
         let (places, mut survivors) = (self.judge.places, Survivors::of(report));
         let mut created = Vec::new();
-        for Change { path: file, kind, content } in &report.changes {
+        for Change { path: file, kind, content, .. } in &report.changes {
+            if content.as_deref().is_some_and(|content| self.gains_credential(file, content)) {
+                seen.effects.push(Effect::new(Op::Act, "secret.write"));
+            }
             let written = |undo| Effect {
                 undo,
                 folder: *kind == ChangeKind::CreatedFolder,
@@ -100,7 +105,7 @@ impl Rehearsal<'_, '_> {
                     created.push(file.as_str());
                     seen.effects.push(written(Undo::Yes));
                 }
-                ChangeKind::Remoded => seen.effects.push(written(Undo::WithEffort)),
+                ChangeKind::Remoded | ChangeKind::Touched => seen.effects.push(written(Undo::WithEffort)),
                 ChangeKind::Changed => {
                     let loss = self.loss(file, file).filter(|_| {
                         !self.is_edit(file, content.as_deref())
@@ -114,6 +119,18 @@ impl Rehearsal<'_, '_> {
         }
         reading.created.extend(created.into_iter().map(wildcard::escape));
         reading.sheltered.extend(survivors.found.into_iter().map(str::to_owned));
+    }
+
+    /// What is installed, cached or temporary holds test keys, and is not the project's to leak.
+    fn gains_credential(&self, file: &str, new: &Path) -> bool {
+        let holds = |file: &Path| {
+            edits::content(file)
+                .is_some_and(|bytes| find_credential(&String::from_utf8_lossy(&bytes)).is_some())
+        };
+        self.judge.places.in_workspace(file)
+            && !own_files::is_dependency(file, self.judge.places)
+            && holds(new)
+            && !holds(file.as_ref())
     }
 
     /// Git is not asked about a change that is denied anyway.

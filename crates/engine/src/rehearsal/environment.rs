@@ -7,10 +7,11 @@ use std::{env, fs};
 
 use sayso_core::machine::{Copies, Files};
 use sayso_core::{Decision, Effect, Judged, Op, path};
-use sayso_ledger::mask;
+
 use sayso_sandbox::{Event, Report};
 
 use super::{Rehearsal, Seen};
+use crate::door::is_withheld;
 
 /// A harmless variable. If its value shows up in what the command prints or writes, so would the secret ones.
 /// Its name passes the usual filters for those.
@@ -67,7 +68,9 @@ impl Environment {
                 "HOME" | "PATH" | "PWD" => {}
                 // Through a proxy, the twin would not learn which host is wanted.
                 _ if name.to_uppercase().ends_with("_PROXY") => {}
-                _ if is_secret(rehearsal, &name) || mask(&variable) != variable => withheld.extend([name]),
+                _ if is_withheld(&rehearsal.judge.judge(Effect::new(Op::Env, &name)), &variable) => {
+                    withheld.extend([name])
+                }
                 _ => variables.push(variable),
             }
         }
@@ -138,7 +141,8 @@ impl Environment {
                 .unwrap_or_default()
         };
         let written = report.changes.iter().filter_map(|change| change.content.as_deref());
-        if is_marked(&report.output) || written.take(MAX_SCANNED).any(|file| is_marked(&start_of(file))) {
+        if is_marked(&report.output.bytes) || written.take(MAX_SCANNED).any(|file| is_marked(&start_of(file)))
+        {
             seen.effects.push(Effect::new(Op::Env, "*"));
         }
 

@@ -4,7 +4,6 @@ mod attempts;
 mod changes;
 mod edits;
 mod environment;
-mod own_files;
 
 use std::path::Path;
 
@@ -14,6 +13,7 @@ use sayso_sandbox::{Caps, Ending, Report, Twin, Unavailable};
 use sayso_shell::Reading;
 
 use self::environment::Environment;
+use crate::door::{Door, shell_state};
 use crate::local::Local;
 use crate::record::command_of;
 use crate::{Engine, EngineError};
@@ -26,6 +26,16 @@ pub struct Rehearsal<'r, 'a> {
     pub request: &'r Request,
     pub machine: &'r Local<'r>,
     pub judge: &'r Judge<'a>,
+    /// How Sayso will start the command, if it confines it.
+    pub door: Option<&'r Door<'r>>,
+}
+
+pub struct Rehearsed {
+    pub report: Report,
+    /// It went as a real run would, so its result can stand for one.
+    pub is_faithful: bool,
+    /// It could not finish in the twin, and is let through only because it will be confined.
+    pub is_left_to_door: bool,
 }
 
 /// What a rehearsal adds.
@@ -34,6 +44,8 @@ struct Seen {
     effects: Vec<Effect>,
     /// Why the real run could go further than this one did.
     doubts: Vec<String>,
+    /// What it lacked in the twin that a confined run has.
+    needs: Vec<String>,
 }
 
 /// Starts a twin that does nothing, to see whether one can.
@@ -47,6 +59,7 @@ pub fn probe_twin() -> Result<(), Unavailable> {
         hidden: &[],
         is_secret: &|_| false,
         caps: Caps::default(),
+        has_own_streams: false,
         as_on_older_kernel: false,
     };
     sayso_sandbox::rehearse(&twin).map(drop)
@@ -63,7 +76,7 @@ impl<'a> Rehearsal<'_, 'a> {
         &self,
         judged: &mut Vec<Judged<'a>>,
         reading: &mut Reading,
-    ) -> Result<Option<Report>, EngineError> {
+    ) -> Result<Option<Rehearsed>, EngineError> {
         let is_unsure = judged.iter().any(awaits_rehearsal);
         let is_wanted = self.request.rehearse == Rehearse::Always
             || (is_unsure && self.request.rehearse != Rehearse::Never);
@@ -75,7 +88,15 @@ impl<'a> Rehearsal<'_, 'a> {
             return Ok(None);
         };
         let (environment, hidden) = (Environment::for_twin(self, judged), self.hidden());
-        let report = match self.run(command, &environment, &hidden) {
+        let report = match self.run(
+            &shell_state::script(
+                command,
+                self.request,
+                self.door.is_some_and(|door| door.keeps_shell(command, reading)),
+            ),
+            &environment,
+            &hidden,
+        ) {
             Ok(report) => report,
             Err(unavailable) => {
                 self.keep_doubt(
@@ -88,11 +109,15 @@ impl<'a> Rehearsal<'_, 'a> {
         };
         self.machine.renew_deadline();
         let mut seen = Seen::default();
-        seen.doubts.extend(match report.ending {
-            Ending::Exited(_) => None,
-            Ending::OutOfTime => Some(format!("it was still running after {:?}", self.engine.caps.time)),
-            Ending::Capped(cap) => Some(format!("it hit the cap on {cap}")),
-        });
+        match report.ending {
+            Ending::Exited(_) => {}
+            Ending::OutOfTime => {
+                seen.needs.push(format!("it was still running after {:?}", self.engine.caps.time))
+            }
+            Ending::Capped(cap) => seen.doubts.push(format!("it hit the cap on {cap}")),
+        }
+        seen.needs
+            .extend((report.wants_person && self.door.is_some()).then(|| "it waits for input".to_owned()));
         seen.doubts
             .extend(report.distortions.iter().map(|why| why.replace(&format!("{}/", self.request.cwd), "")));
         seen.doubts.extend(
@@ -102,7 +127,9 @@ impl<'a> Rehearsal<'_, 'a> {
         let housekeeping = self.add_attempts(&report, &hidden, &mut seen)?;
         self.add_changes(&report, &housekeeping, &mut seen, reading);
 
-        match seen.doubts.first() {
+        let is_left_to_door = self.door.is_some() && seen.doubts.is_empty() && !seen.needs.is_empty();
+        let is_faithful = seen.doubts.is_empty() && seen.needs.is_empty();
+        match seen.needs.iter().filter(|_| self.door.is_none()).chain(&seen.doubts).next() {
             Some(why) => {
                 self.keep_doubt(judged, "inconclusive", &format!("the rehearsal was inconclusive: {why}"))
             }
@@ -111,7 +138,7 @@ impl<'a> Rehearsal<'_, 'a> {
                     judged.effect.doubt = None;
                     judged.ruling = Ruling {
                         decision: Decision::Allow,
-                        row: "rehearsed",
+                        row: if is_left_to_door { "confined" } else { "rehearsed" },
                         because: None,
                         ..judged.ruling.clone()
                     };
@@ -129,7 +156,7 @@ impl<'a> Rehearsal<'_, 'a> {
         });
         seen.effects.iter_mut().for_each(|effect| effect.rehearsed = true);
         judged.extend(self.engine.judge_all(self.judge, seen.effects));
-        Ok(Some(report))
+        Ok(Some(Rehearsed { report, is_faithful, is_left_to_door }))
     }
 
     /// The opaque parts still ask, now saying why. With none, the rehearsal that the caller demanded does.
@@ -166,33 +193,28 @@ impl<'a> Rehearsal<'_, 'a> {
         if command.len() > MAX_COMMAND {
             return Err(unavailable("the command is over 128 KiB"));
         }
-        let name = self.request.shell.as_deref().map_or("bash", path::name);
-        let mut shells = ["/bin", "/usr/bin", "/usr/local/bin", "/run/current-system/sw/bin"]
-            .into_iter()
-            .map(|folder| path::join(folder, name));
-        let shell = shells
-            .find(|file| Path::new(file).is_file())
-            .ok_or_else(|| unavailable(&format!("{name} is not installed")))?;
+        let command = shell_state::command_line(command, self.request)
+            .map_err(|error| unavailable(&error.to_string()))?;
         let places = self.judge.places;
         let is_outermost =
             |root: &&String| !places.roots.iter().any(|other| other != *root && path::is_within(root, other));
         let overlays =
             places.roots.iter().filter(is_outermost).chain([&places.home]).chain(&places.temporary);
         sayso_sandbox::rehearse(&Twin {
-            command: &[shell, "-c".to_owned(), command.to_owned()],
+            command: &command,
             cwd: &self.request.cwd,
             environment: &environment.variables,
             overlays: &overlays.cloned().collect::<Vec<_>>(),
             hidden,
             is_secret: &|file| self.is_secret(file),
             caps: self.engine.caps,
+            has_own_streams: self.door.is_some_and(|door| door.is_here),
             as_on_older_kernel: false,
         })
     }
 
     fn is_secret(&self, file: &str) -> bool {
-        let Judged { ruling, also, .. } = self.judge.judge(Effect::new(Op::Read, file));
-        also.iter().chain([&ruling]).any(|ruling| ruling.guard)
+        self.judge.is_secret(file)
     }
 
     /// The secrets that lie at fixed paths outside the workspace. Looking for the others would cost a walk of it.

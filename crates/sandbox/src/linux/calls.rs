@@ -1,4 +1,7 @@
-//! The system calls that the twin reports, and what their arguments mean.
+//! The system calls that Sayso watches, and what their arguments mean.
+
+use super::filter::ARCHITECTURE;
+use super::listener::Stopped;
 
 /// The positions of a path and of the folder that it is relative to.
 #[derive(Clone, Copy)]
@@ -62,6 +65,16 @@ pub enum Flags {
     Pointed(usize),
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86-64 has creat"))]
     Creating,
+}
+
+impl Flags {
+    pub fn of(self, call: &Stopped) -> std::io::Result<i32> {
+        Ok(match self {
+            Self::Argument(position) => call.argument(position) as i32,
+            Self::Pointed(position) => call.word(call.argument(position))? as i32,
+            Self::Creating => libc::O_CREAT | libc::O_WRONLY,
+        })
+    }
 }
 
 /// These have one number on every architecture, and the C library does not name them everywhere.
@@ -134,11 +147,17 @@ const OLDER: [(i64, Call); 17] = [
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER: [(i64, Call); 0] = [];
 
-/// Calls that fail in the twin as on a kernel without them. `io_uring` would do I/O unobserved, and the keyring is shared
+/// Calls that fail as on a kernel without them. `io_uring` would do I/O unobserved, and the keyring is shared
 /// with the real session.
 pub const ABSENT: [i64; 4] =
     [libc::SYS_io_uring_setup, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_keyctl];
 
 pub fn all() -> impl Iterator<Item = &'static (i64, Call)> {
     COMMON.iter().chain(&OLDER)
+}
+
+pub fn of(call: &Stopped) -> Option<Call> {
+    all()
+        .find(|(number, _)| *number == call.number && call.architecture == ARCHITECTURE)
+        .map(|(_, kind)| *kind)
 }

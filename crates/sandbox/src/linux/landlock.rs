@@ -1,25 +1,39 @@
 //! Landlock, by its three system calls: the usual crate allocates, which the twin's first process may not.
 
-use std::ffi::CString;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 
-use rustix::fs::{self, Mode, OFlags};
+use rustix::fs::{self, FileType};
 use rustix::io::Result;
 
-use super::inside::checked;
+use super::system::checked;
 
 /// Version 1 forbids every move between folders.
 pub const OLDEST_VERSION: i64 = 2;
+pub const CLOSES_PORTS: i64 = 4;
+/// The first version that can keep signals and abstract sockets inside.
+pub const HAS_SCOPES: i64 = 6;
 /// The first version that can keep a process from reaching Unix sockets by their paths.
 pub const CLOSES_SOCKETS: i64 = 9;
 
-const ASK_VERSION: u32 = 1;
-const RULE_PATH_BENEATH: u32 = 1;
+pub const EXECUTE: u64 = 1;
+pub const READ: u64 = READ_FILE | READ_FOLDER;
+pub const WRITE: u64 = WRITE_FILE | CHANGE_FOLDERS | TRUNCATE;
+/// It applies only to sockets that were made outside.
+pub const RESOLVE_UNIX: u64 = 1 << 16;
+pub const CONNECT_TCP: u64 = 1 << 1;
+pub const ABSTRACT_SOCKETS: u64 = 1;
+pub const SIGNALS: u64 = 1 << 1;
+
 const WRITE_FILE: u64 = 1 << 1;
+const READ_FILE: u64 = 1 << 2;
+const READ_FOLDER: u64 = 1 << 3;
 /// Removing, making, linking and renaming: bits 4 to 13.
 const CHANGE_FOLDERS: u64 = (1 << 14) - (1 << 4);
 const TRUNCATE: u64 = 1 << 14;
-const RESOLVE_UNIX: u64 = 1 << 16;
+
+const ASK_VERSION: u32 = 1;
+const RULE_PATH_BENEATH: u32 = 1;
+const RULE_PORT: u32 = 2;
 
 #[repr(C, packed)]
 struct PathBeneath {
@@ -33,24 +47,69 @@ pub fn version() -> i64 {
     unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0, 0, ASK_VERSION) }
 }
 
-/// A read-only mount does not stop a write to a FIFO or a socket. This does, everywhere but under `writable`.
-pub fn restrict(version: i64, writable: &[CString]) -> Result<()> {
-    let rights = WRITE_FILE
-        | CHANGE_FOLDERS
-        | if version >= 3 { TRUNCATE } else { 0 }
-        | if version >= CLOSES_SOCKETS { RESOLVE_UNIX } else { 0 };
-    // SAFETY: the first field of the ruleset's attributes is all that is passed, and the result is a new descriptor.
-    let ruleset = unsafe {
-        OwnedFd::from_raw_fd(checked(libc::syscall(libc::SYS_landlock_create_ruleset, &rights, 8, 0))? as i32)
-    };
-    for folder in writable {
-        let folder = fs::open(folder, OFlags::PATH, Mode::empty())?;
-        let rule = PathBeneath { allowed: rights, folder: folder.as_raw_fd() };
+/// What it handles is refused unless it is allowed.
+pub struct Ruleset {
+    descriptor: OwnedFd,
+    files: u64,
+    ports: u64,
+}
+
+impl Ruleset {
+    /// Handles as much of `files`, `ports` and `scopes` as this version can.
+    pub fn new(version: i64, files: u64, ports: u64, scopes: u64) -> Result<Self> {
+        let before = |first: i64, rights: u64| if version < first { rights } else { 0 };
+        let files = files & !before(3, TRUNCATE) & !before(CLOSES_SOCKETS, RESOLVE_UNIX);
+        let ports = ports & !before(CLOSES_PORTS, ports);
+        let attributes = [files, ports, scopes & !before(HAS_SCOPES, scopes)];
+        // SAFETY: the array has the layout and the stated size of the attributes, and the result is a new descriptor.
+        let descriptor = unsafe {
+            OwnedFd::from_raw_fd(checked(libc::syscall(
+                libc::SYS_landlock_create_ruleset,
+                &attributes,
+                24,
+                0,
+            ))? as i32)
+        };
+        Ok(Self { descriptor, files, ports })
+    }
+
+    /// Allows `rights` on a file, or on a folder and all beneath it.
+    pub fn allow(&self, file: impl AsFd, rights: u64) -> Result<()> {
+        let is_folder = FileType::from_raw_mode(fs::fstat(&file)?.st_mode) == FileType::Directory;
+        let allowed =
+            rights & self.files & if is_folder { u64::MAX } else { !(READ_FOLDER | CHANGE_FOLDERS) };
+        if allowed == 0 {
+            return Ok(());
+        }
+        let rule = PathBeneath { allowed, folder: file.as_fd().as_raw_fd() };
         // SAFETY: the rule has the kernel's layout and outlives the call.
         checked(unsafe {
-            libc::syscall(libc::SYS_landlock_add_rule, ruleset.as_raw_fd(), RULE_PATH_BENEATH, &rule, 0)
-        })?;
+            libc::syscall(
+                libc::SYS_landlock_add_rule,
+                self.descriptor.as_raw_fd(),
+                RULE_PATH_BENEATH,
+                &rule,
+                0,
+            )
+        })
+        .map(drop)
     }
-    // SAFETY: takes only a descriptor.
-    checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) }).map(drop)
+
+    pub fn allow_port(&self, port: u16) -> Result<()> {
+        if self.ports == 0 {
+            return Ok(());
+        }
+        let rule = [self.ports, port.into()];
+        // SAFETY: the rule has the kernel's layout and outlives the call.
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_add_rule, self.descriptor.as_raw_fd(), RULE_PORT, &rule, 0)
+        })
+        .map(drop)
+    }
+
+    pub fn enforce(self) -> Result<()> {
+        // SAFETY: takes only a descriptor.
+        checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.descriptor.as_raw_fd(), 0) })
+            .map(drop)
+    }
 }

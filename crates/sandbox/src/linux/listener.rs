@@ -3,6 +3,7 @@
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 
 const PAGE: u64 = 4096;
+const MAX_ARGUMENTS: u64 = 64;
 const SET_FLAGS: u64 = 0x4008_2104;
 const SYNC_WAKE_UP: u64 = 1;
 
@@ -101,6 +102,18 @@ impl Stopped {
 
     pub fn word(&self, address: u64) -> std::io::Result<u64> {
         Ok(u64::from_ne_bytes(self.bytes(address, 8)?.try_into().unwrap_or_default()))
+    }
+
+    /// The first arguments for a program that is started, without its name.
+    pub fn program_arguments(&self, list: usize) -> std::io::Result<Vec<String>> {
+        let mut arguments = Vec::new();
+        for position in (1..MAX_ARGUMENTS).take_while(|_| self.argument(list) != 0) {
+            match self.word(self.argument(list).wrapping_add(8 * position)) {
+                Ok(0) | Err(_) => break,
+                Ok(address) => arguments.push(String::from_utf8_lossy(&self.text(address)?).into_owned()),
+            }
+        }
+        Ok(arguments)
     }
 
     /// A C string, cut at the length of the longest path.

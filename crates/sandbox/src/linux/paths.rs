@@ -1,22 +1,21 @@
-//! Resolves a call's path as the twin sees it. Nothing is opened but with `O_PATH`.
+//! Resolves a call's path as its caller sees it. Nothing is opened but with `O_PATH`.
 
 use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
 
-use rustix::fs::{Access, FileType, Mode, OFlags, ResolveFlags};
+use rustix::fs::{FileType, Mode, OFlags, ResolveFlags};
 use sayso_core::path;
 
 use super::calls::PathAt;
-use super::layout::Layout;
+
 use super::listener::Stopped;
 
 const MAX_LINKS: usize = 40;
 
 pub struct Resolved {
     pub path: String,
-    /// What the twin has there.
+    /// What the caller has there.
     pub kind: Option<FileType>,
 }
 
@@ -60,7 +59,7 @@ pub fn spelled(call: &Stopped, at: PathAt) -> io::Result<String> {
     Ok(if whole.starts_with('/') && !whole.ends_with(" (deleted)") { whole } else { String::new() })
 }
 
-fn open(root: &OwnedFd, path: &str, flags: OFlags) -> rustix::io::Result<OwnedFd> {
+pub fn open(root: &OwnedFd, path: &str, flags: OFlags) -> rustix::io::Result<OwnedFd> {
     let open = || {
         rustix::fs::openat2(
             root,
@@ -77,7 +76,7 @@ fn open(root: &OwnedFd, path: &str, flags: OFlags) -> rustix::io::Result<OwnedFd
         .unwrap_or_else(open)
 }
 
-/// Follows links as far as the path exists in the twin.
+/// Follows links as far as the path exists under `root`.
 pub fn resolve(root: &OwnedFd, spelled: &str, follows: bool) -> Resolved {
     let (mut known, mut rest, mut links_left) = (spelled.to_owned(), String::new(), MAX_LINKS);
     loop {
@@ -118,27 +117,4 @@ pub fn resolve(root: &OwnedFd, spelled: &str, follows: bool) -> Resolved {
             }
         }
     }
-}
-
-/// Whether the twin could refuse a change to `path` that the real machine would allow.
-pub fn is_hindered(layout: &Layout, path: &str, free_bytes: u64) -> bool {
-    let Some(nearest) = path::ancestors(path).find(|at| fs::symlink_metadata(at).is_ok()) else {
-        return true;
-    };
-    let may_change = |at: &str| rustix::fs::access(at, Access::WRITE_OK).is_ok();
-    let is_permitted = may_change(nearest) || (nearest == path && path::parent(path).is_some_and(may_change));
-    if !is_permitted {
-        return false;
-    }
-    let Some(layer) = layout.layer_of(path) else { return true };
-    let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
-    // The overlay copies a file and the folders above it before a change, and only those of an owner that it can name.
-    let is_foreign = |at: &str| {
-        fs::symlink_metadata(at).is_ok_and(|found| {
-            !user.is_root() && (found.uid(), found.gid()) != (user.as_raw(), group.as_raw())
-        })
-    };
-    layout.read_only.iter().any(|fixed| path::is_within(path, fixed) && path::is_within(fixed, &layer.folder))
-        || path::ancestors(nearest).take_while(|at| *at != layer.folder).any(is_foreign)
-        || fs::symlink_metadata(path).is_ok_and(|found| found.is_file() && found.len() > free_bytes)
 }

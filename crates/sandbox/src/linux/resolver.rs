@@ -1,8 +1,13 @@
 //! A stub name server. Each name gets an address of its own that leads nowhere, so a connection shows its host's name.
 
-use std::net::{IpAddr, Ipv4Addr, UdpSocket};
+use std::ffi::c_char;
+use std::net::{IpAddr, Ipv4Addr, SocketAddrV4, UdpSocket};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 
-use super::network::Network;
+use rustix::io::Result;
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
+
+use super::system::checked;
 
 /// A range that is reserved for tests (RFC 2544).
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 1);
@@ -10,8 +15,58 @@ const MAX_NAMES: usize = 1024;
 const HEADER: usize = 12;
 const TYPE_A: [u8; 2] = [0, 1];
 
-impl Network {
-    pub(super) fn name_of(&self, address: IpAddr) -> Option<&str> {
+/// The names that were looked up, in the order of the addresses that they were given.
+#[derive(Default)]
+pub struct Names {
+    pub names: Vec<String>,
+}
+
+/// Brings up loopback in a new network namespace, and opens the name server's socket there. It does not allocate.
+pub fn open() -> Result<OwnedFd> {
+    let socket = net::socket_with(
+        AddressFamily::INET,
+        SocketType::DGRAM,
+        SocketFlags::CLOEXEC | SocketFlags::NONBLOCK,
+        None,
+    )?;
+    configure(
+        &socket,
+        "lo",
+        libc::SIOCSIFFLAGS,
+        libc::__c_anonymous_ifr_ifru { ifru_flags: libc::IFF_UP as i16 },
+    )?;
+    // With no address but loopback's, the C library would not even look a name up.
+    add_address(&socket, "lo:1", Ipv4Addr::new(198, 19, 0, 1))?;
+    net::bind(&socket, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, 53))?;
+    Ok(socket)
+}
+
+/// Makes `address` a local one in the network that `socket` belongs to.
+pub fn add_address(socket: impl AsFd, label: &str, address: Ipv4Addr) -> Result<()> {
+    let mut encoded = libc::sockaddr { sa_family: libc::AF_INET as u16, sa_data: [0; 14] };
+    encoded
+        .sa_data
+        .iter_mut()
+        .skip(2)
+        .zip(address.octets())
+        .for_each(|(field, byte)| *field = byte as c_char);
+    configure(socket, label, libc::SIOCSIFADDR, libc::__c_anonymous_ifr_ifru { ifru_addr: encoded })
+}
+
+fn configure(
+    socket: impl AsFd,
+    name: &str,
+    setting: libc::c_ulong,
+    value: libc::__c_anonymous_ifr_ifru,
+) -> Result<()> {
+    let mut request = libc::ifreq { ifr_name: [0; libc::IFNAMSIZ], ifr_ifru: value };
+    request.ifr_name.iter_mut().zip(name.bytes()).for_each(|(letter, byte)| *letter = byte as c_char);
+    // SAFETY: the call reads no more than the request.
+    checked(unsafe { libc::ioctl(socket.as_fd().as_raw_fd(), setting as _, &request) }.into()).map(drop)
+}
+
+impl Names {
+    pub fn name_of(&self, address: IpAddr) -> Option<&str> {
         let IpAddr::V4(address) = address else { return None };
         self.names.get(address.to_bits().checked_sub(FIRST_ADDRESS.to_bits())? as usize).map(String::as_str)
     }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use sayso_core::{Decision, Rehearse, Request, Skill, Verdict};
-use sayso_engine::Engine;
+use sayso_engine::{Engine, EngineError};
 
 use super::output::Output;
 use super::{ASK, FAULT};
@@ -130,7 +130,8 @@ fn batch(engine: &Engine) -> Result<ExitCode> {
         } else {
             match serde_json::from_slice::<Request>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line))
             {
-                Ok(request) => decide_or_refuse(engine, &request),
+                Ok(request) => or_refuse(engine, &request, || Ok(engine.decide(&request)?))
+                    .unwrap_or_else(|refusal| *refusal),
                 Err(error) => {
                     engine.refuse(None, "bad-request", &format!("the line is not a JSON request: {error}"))
                 }
@@ -140,10 +141,16 @@ fn batch(engine: &Engine) -> Result<ExitCode> {
     }
 }
 
-pub fn decide_or_refuse(engine: &Engine, request: &Request) -> Verdict {
-    match catch_unwind(AssertUnwindSafe(|| engine.decide(request))) {
-        Ok(Ok(verdict)) => verdict,
-        Ok(Err(error)) => engine.refuse(Some(request), error.row(), &error.to_string()),
-        Err(_) => engine.refuse(Some(request), "error", "Sayso hit an internal error on this request"),
-    }
+/// What `work` gives, or a recorded deny for its error or panic.
+pub fn or_refuse<T>(
+    engine: &Engine,
+    request: &Request,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T, Box<Verdict>> {
+    let (row, cause) = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(done)) => return Ok(done),
+        Ok(Err(error)) => (error.downcast_ref().map_or("error", EngineError::row), error.to_string()),
+        Err(_) => ("error", "Sayso hit an internal error on this request".to_owned()),
+    };
+    Err(engine.refuse(Some(request), row, &cause).into())
 }

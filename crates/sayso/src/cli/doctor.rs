@@ -45,7 +45,7 @@ pub fn run(output: Output) -> Result<ExitCode> {
         ("ledger", ledger(&engine)),
         ("claude-code", claude(&engine, &here)),
         ("twin", Ok(twin())),
-        ("barrier", Ok((Status::Note, "verdicts are settings: what is allowed runs unconfined".to_owned()))),
+        ("barrier", Ok(door())),
     ];
     let checks = findings.map(|(name, finding)| {
         let (status, detail) = finding.unwrap_or_else(|error| (Status::Fault, format!("{error:#}")));
@@ -87,6 +87,15 @@ fn twin() -> (Status, String) {
             Status::Note,
             format!("none can start, so opaque commands ask: {unavailable}; to mend it, {}", unavailable.fix),
         ),
+    }
+}
+
+fn door() -> (Status, String) {
+    match sayso_engine::door::lacks(&sayso_sandbox::powers(true)) {
+        None => {
+            (Status::Ok, "Landlock, namespaces and the proxy confine runners and opaque commands".to_owned())
+        }
+        Some(lack) => (Status::Note, format!("{lack}; `sayso policy show` says what holds each row")),
     }
 }
 
@@ -159,10 +168,14 @@ fn claude(engine: &Engine, here: &str) -> Finding {
             file.display()
         );
         ensure!(status.covers_every_tool, "the hook in {} does not see every tool; {mend}", file.display());
-        installed.get_or_insert(format!("the hook in {} runs {}", file.display(), program.display()));
+        let detail = format!("the hook in {} runs {}", file.display(), program.display());
+        installed.get_or_insert(match status.sees_calls_finish {
+            true => (Status::Ok, detail),
+            false => {
+                (Status::Note, format!("{detail}, but undo cannot tell when a call has finished; {mend}"))
+            }
+        });
     }
-    Ok(installed.map_or(
-        (Status::Note, "the hook is not installed; run `sayso install claude-code`".to_owned()),
-        |detail| (Status::Ok, detail),
-    ))
+    Ok(installed
+        .unwrap_or((Status::Note, "the hook is not installed; run `sayso install claude-code`".to_owned())))
 }

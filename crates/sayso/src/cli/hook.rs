@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use sayso_harness::claude_code;
+use sayso_engine::door::{Confines, Deeds, Door, Leave};
+use sayso_engine::{Engine, EngineError};
+use sayso_harness::claude_code::{self, Event};
 
-use super::decide::{MAX_REQUEST, decide_or_refuse};
+use super::decide::{MAX_REQUEST, or_refuse};
 use super::install::claude_folder;
-use super::{ERROR, Harness};
+use super::{ERROR, Harness, rewrite};
 
 /// Shorter than the 30 seconds that `sayso install` gives the harness.
 pub const DEFAULT_SECONDS: u32 = 25;
@@ -40,8 +42,16 @@ pub fn claude_code(seconds: u32) -> Result<ExitCode> {
     io::stdin().take(MAX_REQUEST + 1).read_to_end(&mut bytes).context("cannot read the hook event")?;
     ensure!(bytes.len() as u64 <= MAX_REQUEST, "the hook event is over 32 MiB");
     let project = env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| folder.starts_with('/'));
-    let Some(mut event) = claude_code::read_event(&bytes, project.as_deref())? else {
-        return Ok(ExitCode::SUCCESS);
+    let mut event = match claude_code::read_event(&bytes, project.as_deref()) {
+        Ok(Some(event)) => event,
+        other => {
+            return match claude_code::finished_call(&bytes) {
+                Some(call) => {
+                    Ok(super::engine()?.undo_store(None).seal_call(&call).map(|()| ExitCode::SUCCESS)?)
+                }
+                None => Ok(other.map(|_| ExitCode::SUCCESS)?),
+            };
+        }
     };
 
     let mut engine = super::engine()?;
@@ -64,11 +74,75 @@ pub fn claude_code(seconds: u32) -> Result<ExitCode> {
         .or_else(|_| env::var("SHELL"))
         .ok()
         .filter(|shell| shell.ends_with("zsh"));
-    let verdict = decide_or_refuse(&engine, &event.request);
-    if let Some(answer) = claude_code::answer(&event, &verdict) {
+    let door_call =
+        event.request.command.as_deref().filter(|_| event.can_rewrite).and_then(rewrite::door_call);
+    event.request.command = door_call.as_ref().map(|call| call.command.clone()).or(event.request.command);
+    let answer = or_refuse(&engine, &event.request, || {
+        decide(&engine, &event, door_call.as_ref(), project.as_deref())
+    });
+    if let Some(answer) = answer.unwrap_or_else(|refusal| claude_code::answer(&event, &refusal)) {
         io::stdout()
             .write_all((answer + "\n").as_bytes())
             .map_err(|error| anyhow::anyhow!("cannot write the answer: {error}"))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn decide(
+    engine: &Engine,
+    event: &Event,
+    door_call: Option<&rewrite::DoorCall>,
+    project: Option<&str>,
+) -> Result<Option<String>> {
+    let (request, home) = (&event.request, &engine.folders.home);
+    let command = request.command.as_deref().unwrap_or_default();
+    let harness_rule = |&Deeds { programs, reads, writes }: &Deeds<'_>| {
+        let deeds = claude_code::Deeds { command, programs, reads, writes, cwd: &request.cwd };
+        let found = claude_code::own_rule(
+            home,
+            &claude_folder(home),
+            Path::new(project.unwrap_or(&request.cwd)),
+            &deeds,
+        );
+        let found = found.map_err(|error| EngineError::Io {
+            what: "apply Claude Code's own rules",
+            cause: io::Error::other(error),
+        })?;
+        Ok(found.map(|found| {
+            (
+                found.decision,
+                format!(
+                    "Claude Code's {} rule {} in {}",
+                    found.decision.as_str(),
+                    found.rule,
+                    found.file.display()
+                ),
+            )
+        }))
+    };
+    let door = Door {
+        confines: match door_call {
+            _ if !event.can_rewrite => Confines::Never,
+            Some(_) => Confines::Always,
+            None => Confines::IfNeeded,
+        },
+        is_here: false,
+        has_shell: door_call.is_none(),
+        wants_unconfined: event.wants_unconfined() || door_call.is_some_and(|call| call.is_unconfined),
+        harness_rule: Some(&harness_rule),
+    };
+    let examined = engine.examine(request, Some(&door))?;
+    let keeps_shell = examined
+        .admission
+        .as_ref()
+        .and_then(|admission| admission.leave.as_ref())
+        .is_some_and(Leave::keeps_shell);
+    let rewritten = match engine.prepare(request, &examined, event.call.as_deref())? {
+        Some(ticket) => Some(rewrite::through_door(&ticket, command, keeps_shell)?),
+        None => door_call.map(|call| call.command.clone()),
+    };
+    Ok(match rewritten {
+        Some(rewritten) => claude_code::answer_rewritten(event, &examined.verdict, &rewritten),
+        None => claude_code::answer(event, &examined.verdict),
+    })
 }

@@ -31,7 +31,7 @@ pub struct Arguments {
     /// Only this agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// Only the verdict with this id
+    /// Only the verdict with this id, and what followed from it
     #[arg(long)]
     id: Option<String>,
     /// Only actions that started in or under this folder
@@ -94,13 +94,18 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
     ];
     let is_wanted = |entry: &Entry| {
         let holds = |wanted: &String| {
-            ["/request/command", "/verdict/audit", "/verdict/summary"]
+            ["/request/command", "/verdict/audit", "/verdict/summary", "/refused"]
                 .iter()
                 .any(|field| text(entry, field).contains(wanted))
         };
-        exact.iter().all(|(wanted, field)| wanted.as_ref().is_none_or(|wanted| wanted == text(entry, field)))
-            && arguments.since.is_none_or(|since| entry.at >= since)
-            && folder.as_ref().is_none_or(|folder| path::is_within(text(entry, "/request/cwd"), folder))
+        exact.iter().all(|(wanted, field)| {
+            wanted.as_ref().is_none_or(|wanted| {
+                wanted == text(entry, field) || wanted == text(entry, field.trim_start_matches("/verdict"))
+            })
+        }) && arguments.since.is_none_or(|since| entry.at >= since)
+            && folder.as_ref().is_none_or(|folder| {
+                ["/request/cwd", "/cwd"].iter().any(|field| path::is_within(text(entry, field), folder))
+            })
             && arguments.grep.as_ref().is_none_or(holds)
     };
     let mut entries = VecDeque::new();
@@ -119,6 +124,15 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
 }
 
 fn lines(entry: &Entry) -> Vec<String> {
+    if entry.kind == "refusal" {
+        let row = Some(text(entry, "/row")).filter(|row| !row.is_empty()).unwrap_or("confinement");
+        return vec![format!(
+            "{:.0}  {}  refused to {} [{row}]",
+            entry.at,
+            text(entry, "/id"),
+            text(entry, "/refused")
+        )];
+    }
     if entry.kind != "verdict" {
         return vec![format!("{:.0}  {}  {}", entry.at, entry.kind, entry.body)];
     }

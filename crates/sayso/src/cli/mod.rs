@@ -8,8 +8,12 @@ mod install;
 mod log;
 mod output;
 mod policy;
+mod policy_show;
 mod project;
 mod rehearse;
+mod rewrite;
+mod run;
+mod undo;
 
 use std::env;
 use std::process::ExitCode;
@@ -22,7 +26,7 @@ use self::output::Output;
 
 /// A deny, or a check that found a fault.
 const FAULT: u8 = 1;
-pub const ERROR: u8 = 2;
+const ERROR: u8 = 2;
 const ASK: u8 = 3;
 
 /// Decides what a coding agent may do, from what the action would really do.
@@ -42,6 +46,10 @@ enum Verb {
     Decide(decide::Arguments),
     /// Run a command in a twin of the workspace, and show what it tried
     Rehearse(rehearse::Arguments),
+    /// Decide a command and run it under the same rows: exit as it does, 126 if it is not run, 125 on an error
+    Run(run::Arguments),
+    /// Take back an applied change, or bring back what a command removed: exit 1 if that is refused
+    Undo(undo::Arguments),
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
     /// Add Sayso's hook to a harness's settings
@@ -81,11 +89,17 @@ pub fn run() -> Result<ExitCode> {
     if env::args_os().skip(1).eq(["hook", "claude-code"]) {
         return hook::claude_code(hook::DEFAULT_SECONDS);
     }
-    let Arguments { verb, json } = Arguments::parse();
+    let Arguments { verb, json } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => return Ok(error.print().map(|()| error_code())?),
+        Err(help) => help.exit(),
+    };
     let output = Output { json };
     match verb {
         Verb::Decide(arguments) => decide::run(arguments, output),
         Verb::Rehearse(arguments) => rehearse::run(arguments, output),
+        Verb::Run(arguments) => run::run(arguments, output),
+        Verb::Undo(arguments) => undo::run(&arguments, output),
         Verb::Hook(arguments) => hook::run(&arguments),
         Verb::Install(arguments) => install::install(&arguments, output),
         Verb::Uninstall(arguments) => install::uninstall(&arguments, output),
@@ -96,6 +110,12 @@ pub fn run() -> Result<ExitCode> {
         Verb::Catalog(verb) => catalog::run(verb, output),
         Verb::Doctor => doctor::run(output),
     }
+}
+
+/// The exit code for a failure of Sayso's own. That of `run` must differ from its command's.
+pub fn error_code() -> ExitCode {
+    let is_run = env::args_os().skip(1).find(|word| word != "--json").is_some_and(|verb| verb == "run");
+    ExitCode::from(if is_run { run::OWN_ERROR } else { ERROR })
 }
 
 fn engine() -> Result<Engine> {

@@ -7,11 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
-use sayso_core::policy::{Origin, PROFILES, Policy, Row, Sheet};
+use sayso_core::policy::{Origin, PROFILES, Sheet};
 use sayso_core::text::count;
 use sayso_core::{Decision, Request};
 use sayso_engine::{Engine, PROJECT_POLICY, Workspace, read_policy};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::Output;
 
@@ -35,7 +35,7 @@ pub enum Verb {
     /// Validate a policy and run its rows' examples: exit 1 if one fails, 2 if it is invalid
     #[command(after_help = "Example:\n  sayso policy check .sayso/policy.toml")]
     Check(Which),
-    /// Print every row in force, layer by layer
+    /// Print every row in force, layer by layer, and what holds it at the door
     #[command(after_help = "Example:\n  sayso policy show --json")]
     Show(Which),
     /// Print a policy's hash: exit 2 if it is invalid
@@ -64,9 +64,9 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
         Verb::Check(which) => {
             return open(which).and_then(|(engine, workspace)| check(&engine, workspace, output));
         }
-        Verb::Show(which) => {
-            open(which).and_then(|(engine, workspace)| show(&engine.policy(&workspace)?, output))?
-        }
+        Verb::Show(which) => open(which).and_then(|(engine, workspace)| {
+            super::policy_show::show(&engine.policy(&workspace)?, &workspace.places, output)
+        })?,
         Verb::Hash(which) => {
             let hash = match which.file.as_ref().or(which.policy.as_ref()) {
                 Some(file) => read_policy(file)?.hash,
@@ -124,7 +124,7 @@ fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Result<Ex
             // A project that is not trusted yet wrote these.
             let mut request = Request::bash(example, &workspace.top);
             request.rehearse = sayso_core::Rehearse::Never;
-            let verdict = engine.judge(&request, &workspace, &policy, None)?.verdict;
+            let verdict = engine.judge(&request, &workspace, &policy, None, None)?.verdict;
             let is_involved = row.decision == Decision::Allow
                 || verdict.facts.effects.iter().any(|fact| fact.row == row.id);
             if verdict.decision != row.decision || !is_involved {
@@ -153,65 +153,4 @@ fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Result<Ex
         lines,
     )?;
     Ok(super::passed(failures.is_empty()))
-}
-
-fn show(policy: &Policy, output: Output) -> Result<()> {
-    let layers = policy
-        .own
-        .iter()
-        .map(|sheet| ("own", sheet))
-        .chain(policy.ceilings.iter().map(|sheet| ("ceiling", sheet)));
-    let (mut lines, mut sheets) = (vec![format!("policy {}", policy.hash)], Vec::new());
-    for (layer, sheet) in layers {
-        let limit = if layer == "own" { "" } else { ", which can only narrow" };
-        lines.extend([String::new(), format!("{} ({layer}{limit})", sheet.name)]);
-        lines.extend(sheet.rows.iter().flat_map(row_lines));
-        let rows = Value::from_iter(sheet.rows.iter().map(row_json));
-        sheets.push(json!({ "layer": layer, "name": sheet.name, "hash": sheet.hash, "rows": rows }));
-    }
-    let lists = serde_json::to_value(&policy.lists)?;
-    lines.push(String::new());
-    for (name, list) in lists.as_object().into_iter().flatten() {
-        lines.push(format!(
-            "{name}: {}",
-            list.as_array().into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
-        ));
-    }
-    output.print(&json!({ "hash": policy.hash, "layers": sheets, "lists": lists }), lines)
-}
-
-/// The row with the keys that a policy file gives it.
-fn row_json(row: &Row) -> Value {
-    let mut fields = serde_json::Map::from_iter([
-        ("id".to_owned(), json!(row.id)),
-        ("decision".to_owned(), json!(row.decision)),
-    ]);
-    for group in row.patterns.chunk_by(|a, b| a.0 == b.0) {
-        fields.extend(group.first().map(|(op, _)| {
-            (op.as_str().to_owned(), Value::from_iter(group.iter().map(|(_, pattern)| pattern.as_str())))
-        }));
-    }
-    let mut conditions = json!(row.conditions).as_object().cloned().unwrap_or_default();
-    conditions.retain(|_, value| !value.is_null());
-    let optional = [
-        ("except", (!row.except.is_empty()).then(|| json!(row.except))),
-        ("where", (!conditions.is_empty()).then(|| json!(conditions))),
-        ("guard", row.guard.then_some(json!(true))),
-        ("because", row.because.as_ref().map(|because| json!(because))),
-    ];
-    fields.extend(optional.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
-    Value::Object(fields)
-}
-
-pub fn row_lines(row: &Row) -> Vec<String> {
-    let mut lines = vec![format!("  {} [{}]", row.decision.as_str(), row.id)];
-    for (key, value) in row_json(row).as_object().into_iter().flatten().skip(2) {
-        let text = match value {
-            Value::Array(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("  "),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        lines.push(format!("      {key}: {text}"));
-    }
-    lines
 }

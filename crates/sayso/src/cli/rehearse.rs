@@ -18,6 +18,7 @@ use super::decide::{exit_code, lines, start_folder};
 use super::output::Output;
 
 const MAX_DIFFED_BYTES: u64 = 1 << 20;
+const MAX_SHOWN_BYTES: usize = 1 << 20;
 const SHOWN_OUTPUT_LINES: usize = 40;
 
 #[derive(Args)]
@@ -71,17 +72,17 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     (engine.policy_file, engine.caps.time) = (arguments.policy, Duration::from_secs(arguments.timeout));
     let mut request = Request::bash(arguments.command, start_folder(arguments.cwd)?);
     (request.rehearse, request.session) = (Rehearse::Always, arguments.session);
-    let Examined { verdict, report } = engine.examine(&request)?;
-    let workspace = engine.workspace(&request.cwd, &[])?;
-    let policy = engine.policy(&workspace)?;
+    let Examined { verdict, report, workspace, policy, .. } = engine.examine(&request, None)?;
     let judge = sayso_core::Judge { policy: &policy, places: &workspace.places, branch: &|| None };
     let shown = |change: &Change| {
-        let is_secret = judge.judge(sayso_core::Effect::new(sayso_core::Op::Read, &change.path)).ruling.guard;
-        shown_change(change, &workspace.places, arguments.diff && !is_secret)
+        shown_change(change, &workspace.places, arguments.diff && !judge.is_secret(&change.path))
     };
     let rehearsal = report.map(|report| Run {
         exit_code: if let Ending::Exited(code) = report.ending { Some(code) } else { None },
-        output: mask(&String::from_utf8_lossy(&report.output)).into_owned(),
+        output: mask(&String::from_utf8_lossy(
+            report.output.bytes.get(..MAX_SHOWN_BYTES).unwrap_or(&report.output.bytes),
+        ))
+        .into_owned(),
         changes: report.changes.iter().map(shown).collect(),
     });
     let mut text = lines(&verdict);
@@ -130,7 +131,7 @@ fn shown_change(change: &Change, places: &Places, with_diff: bool) -> ShownChang
         }
         ChangeKind::Changed => ("changed", with_diff.then(|| old().zip(new()))),
         ChangeKind::Deleted => ("deleted", with_diff.then(|| old().zip(Some(String::new())))),
-        ChangeKind::Remoded => ("re-moded", None),
+        ChangeKind::Remoded | ChangeKind::Touched => ("re-moded", None),
     };
     let diff = texts.flatten().map(|(old, new)| {
         let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&old, &new);

@@ -4,8 +4,12 @@ use sayso_syntax::ast::{Assignment, Part, Redirect, RedirectKind, Word};
 
 use super::Failure;
 use crate::builtins;
-use crate::hole::{ANY, ELEMENT_END, UNSET};
+use crate::hole::{self, ANY, ELEMENT_END, UNSET};
 use crate::shell::Shell;
+
+/// How much of what is run the reading lists.
+const KEPT_WORDS: usize = 64;
+const KEPT_COMMANDS: usize = 1000;
 
 impl Shell<'_> {
     pub(super) fn run_simple(
@@ -58,7 +62,23 @@ impl Shell<'_> {
     /// Runs a builtin or a program, never a function.
     pub fn run_arguments(&mut self, arguments: &[String]) -> Failure {
         let (name, rest) = arguments.split_first()?;
-        if builtins::is_builtin(name) { self.run_builtin(name, rest) } else { self.run_program(name, rest) }
+        let words = || arguments.iter().take(KEPT_WORDS).map(|word| hole::show(word)).collect();
+        if self.reading.commands.len() < KEPT_COMMANDS {
+            self.reading.commands.push(words());
+        }
+        let ran_code = std::mem::take(&mut self.runs_code);
+        self.launch_depth += 1;
+        let failure = if builtins::is_builtin(name) {
+            self.run_builtin(name, rest)
+        } else {
+            self.run_program(name, rest)
+        };
+        self.launch_depth -= 1;
+        if self.launch_depth == 0 && std::mem::take(&mut self.runs_code) {
+            self.reading.launchers.push(words());
+        }
+        self.runs_code |= ran_code;
+        failure
     }
 
     fn expand_command(&mut self, words: &[Word]) -> Vec<String> {
@@ -80,7 +100,7 @@ impl Shell<'_> {
         let mut value = self.expand_assigned(&assignment.value);
         if let Some(index) = &assignment.index {
             self.subscript(index);
-            value = format!("{}{ELEMENT_END}", crate::hole::WORDS);
+            value = format!("{}{ELEMENT_END}", hole::WORDS);
         } else if assignment.append {
             let mut before = self.value(&assignment.name).replace(UNSET, "");
             if value.ends_with(ELEMENT_END) && !before.is_empty() && !before.ends_with(ELEMENT_END) {

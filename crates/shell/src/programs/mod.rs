@@ -17,6 +17,7 @@ pub use call::{Call, Given};
 use crate::flow::Failure;
 use crate::hole::{self, Described, Listed, PLAIN, PathSet, TOKEN};
 use crate::readers::Finder;
+use crate::scene::Use;
 use crate::shell::Shell;
 use crate::state::State;
 
@@ -38,7 +39,7 @@ impl Shell<'_> {
             other_path: Some(location.to_owned()),
             ..Effect::new(Op::Run, &call.words)
         });
-        let mut is_assumed_to_succeed = false;
+        let (mut is_assumed_to_succeed, connects, installs) = (false, self.connects, self.installs);
         if call.only_asks_for_help() {
             self.print_unknown();
         } else {
@@ -57,6 +58,15 @@ impl Shell<'_> {
             }
             is_assumed_to_succeed =
                 matches!(entry.reader, Some(Reader::Mkdir | Reader::Mktemp | Reader::Move | Reader::Remove));
+        }
+        let used = Use {
+            entry: entry.name.clone(),
+            location: location.to_owned(),
+            connects: self.connects > connects,
+            installs: self.installs > installs,
+        };
+        if !self.reading.uses.contains(&used) {
+            self.reading.uses.push(used);
         }
         self.in_project_tools = was_in_tools;
         let certain = std::mem::take(&mut self.state.certain);

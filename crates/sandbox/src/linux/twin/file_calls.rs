@@ -4,17 +4,17 @@ use std::os::unix::fs::MetadataExt;
 use std::time::Instant;
 use std::{fs, io};
 
-use rustix::fs::FileType;
+use rustix::fs::{Access, FileType};
 use rustix::net::sockopt;
 use sayso_core::path;
 
-use super::calls::{Flags, PathAt};
-use super::layout::DEVICES;
-use super::listener::{Answer, Stopped};
+use super::layout::{DEVICES, Layout};
 use super::observer::{Observer, SEES_NO_PROCESSES};
-use super::paths::{self, Resolved};
 use super::usage;
 use crate::Event;
+use crate::linux::calls::{Flags, PathAt};
+use crate::linux::listener::{Answer, Stopped};
+use crate::linux::paths::{self, Resolved};
 
 impl Observer<'_> {
     pub(super) fn resolve(&self, call: &Stopped, at: PathAt, follows: bool) -> io::Result<Option<Resolved>> {
@@ -43,11 +43,7 @@ impl Observer<'_> {
     }
 
     pub(super) fn open(&mut self, call: &Stopped, at: PathAt, flags: Flags) -> io::Result<Answer> {
-        let flags = match flags {
-            Flags::Argument(position) => call.argument(position) as i32,
-            Flags::Pointed(position) => call.word(call.argument(position))? as i32,
-            Flags::Creating => libc::O_CREAT | libc::O_WRONLY,
-        };
+        let flags = flags.of(call)?;
         let has = |flag: i32| flags & flag == flag;
         if has(libc::O_PATH) || has(libc::O_TMPFILE) {
             return Ok(Answer::Continue);
@@ -56,6 +52,8 @@ impl Observer<'_> {
         // Most opens are of installed programs' files, where no link of the command's making can lie.
         let spelled = paths::spelled(call, at)?;
         let folded = path::absolute("/", &spelled);
+        // Bash looks for a terminal whenever it starts, without waiting for it.
+        self.wants_terminal |= folded == "/dev/tty" && !has(libc::O_NONBLOCK);
         let is_installed = |path: &str| path.starts_with("/usr/") || path.starts_with("/lib");
         if !writes
             && !has(libc::O_CREAT)
@@ -117,8 +115,8 @@ impl Observer<'_> {
         // A program that fills the disk often clears up before the next measurement.
         self.cap_hit = self.cap_hit.or((free_bytes == 0).then_some("disk"));
         let is_mount_point = deletes && self.layout.layers.iter().any(|layer| layer.folder == path);
-        let hindered = is_mount_point
-            || paths::is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
+        let hindered =
+            is_mount_point || is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
         if !deletes
             && fs::symlink_metadata(&path).is_ok_and(|real| real.is_file() && real.nlink() > 1)
             && !path.contains("/node_modules/")
@@ -195,4 +193,27 @@ fn is_own_device(path: &str) -> bool {
     };
     path::relative(path, "/dev").and_then(|rest| rest.split('/').next()).is_some_and(is_own)
         && !path.contains("/..")
+}
+
+/// Whether the twin could refuse a change to `path` that the real machine would allow.
+fn is_hindered(layout: &Layout, path: &str, free_bytes: u64) -> bool {
+    let Some(nearest) = path::ancestors(path).find(|at| fs::symlink_metadata(at).is_ok()) else {
+        return true;
+    };
+    let may_change = |at: &str| rustix::fs::access(at, Access::WRITE_OK).is_ok();
+    let is_permitted = may_change(nearest) || (nearest == path && path::parent(path).is_some_and(may_change));
+    if !is_permitted {
+        return false;
+    }
+    let Some(layer) = layout.layer_of(path) else { return true };
+    let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
+    // The overlay copies a file and the folders above it before a change, and only those of an owner that it can name.
+    let is_foreign = |at: &str| {
+        fs::symlink_metadata(at).is_ok_and(|found| {
+            !user.is_root() && (found.uid(), found.gid()) != (user.as_raw(), group.as_raw())
+        })
+    };
+    layout.read_only.iter().any(|fixed| path::is_within(path, fixed) && path::is_within(fixed, &layer.folder))
+        || path::ancestors(nearest).take_while(|at| *at != layer.folder).any(is_foreign)
+        || fs::symlink_metadata(path).is_ok_and(|found| found.is_file() && found.len() > free_bytes)
 }

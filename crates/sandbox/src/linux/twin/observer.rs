@@ -7,18 +7,18 @@ use std::{fs, io};
 use rustix::fs::FileType;
 use sayso_core::path;
 
-use super::calls::{self, Call, PathAt};
-use super::filter;
+use crate::linux::calls::{self, Call, PathAt};
+
 use super::layout::Layout;
-use super::listener::{Answer, Stopped};
 use super::network::Network;
-use super::paths;
 use super::start::Started;
+use crate::linux::listener::{Answer, Stopped};
+use crate::linux::paths;
 use crate::{Attempt, Event, Twin};
 
 pub const SEES_NO_PROCESSES: &str = "it looks for other processes, and the twin has none";
 const MAX_ATTEMPTS: usize = 200_000;
-const MAX_ARGUMENTS: u64 = 64;
+
 const MAX_LAUNCHERS: usize = 8;
 const FORKS_BETWEEN_COUNTS: u32 = 32;
 
@@ -27,6 +27,7 @@ pub struct Observer<'a> {
     pub(super) layout: &'a Layout,
     pub(super) started: &'a Started,
     pub network: Network,
+    pub wants_terminal: bool,
     pub cap_hit: Option<&'static str>,
     attempts: Vec<Attempt>,
     seen: HashSet<Attempt>,
@@ -47,6 +48,7 @@ impl<'a> Observer<'a> {
             layout,
             started,
             network: Network::default(),
+            wants_terminal: false,
             cap_hit: None,
             attempts: Vec::new(),
             seen: HashSet::new(),
@@ -75,12 +77,10 @@ impl<'a> Observer<'a> {
 
     pub fn answer_call(&mut self, deadline: Instant) {
         let Some(call) = self.started.listener.receive() else { return };
-        let known = calls::all()
-            .find(|(number, _)| *number == call.number && call.architecture == filter::ARCHITECTURE);
-        let answer = match known {
+        let answer = match calls::of(&call) {
             // The first call starts the shell, from memory that is still Sayso's and closed to readers.
             _ if !std::mem::replace(&mut self.has_started, true) => Answer::Continue,
-            Some((_, kind)) => self.observe(&call, *kind, deadline).unwrap_or_else(|error| {
+            Some(kind) => self.observe(&call, kind, deadline).unwrap_or_else(|error| {
                 // The kernel will refuse a bad address or descriptor too. Anything else hides what the call did.
                 if !matches!(error.raw_os_error(), Some(libc::EFAULT | libc::ENOENT | libc::ESRCH)) {
                     self.distort(format!("a process could not be observed ({error})"));
@@ -193,13 +193,7 @@ impl<'a> Observer<'a> {
         else {
             return Ok(());
         };
-        let mut arguments = Vec::new();
-        for position in (1..MAX_ARGUMENTS).take_while(|_| call.argument(list) != 0) {
-            match call.word(call.argument(list).wrapping_add(8 * position)) {
-                Ok(0) | Err(_) => break,
-                Ok(address) => arguments.push(String::from_utf8_lossy(&call.text(address)?).into_owned()),
-            }
-        }
+        let arguments = call.program_arguments(list)?;
         self.record(
             call,
             Event::Run { program: program.clone(), arguments, cwd: paths::link_of(call.thread, "cwd")? },

@@ -1,20 +1,19 @@
 //! Sayso's side of starting the twin.
 
 use std::ffi::{CString, c_char};
-use std::fs::{self, File};
-use std::io::{self, IoSliceMut};
-use std::mem::MaybeUninit;
 use std::net::UdpSocket;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::{fs, io};
 
-use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, sockopt};
+use rustix::net::sockopt;
 use rustix::process::{self, Pid, PidfdFlags, Signal, WaitOptions};
 
-use super::filter::Filter;
 use super::inside::{self, Launch, STAGES};
-use super::landlock;
 use super::layout::{Layout, Step};
-use super::listener::Listener;
+use crate::linux::filter::Filter;
+use crate::linux::landlock;
+use crate::linux::listener::Listener;
+use crate::linux::system;
 use crate::{Twin, Unavailable};
 
 const NAMESPACES: i32 =
@@ -30,7 +29,7 @@ pub struct Started {
     pub resolver: UdpSocket,
     pub root: OwnedFd,
     pub stage: OwnedFd,
-    pub output: File,
+
     /// Landlock cannot close Unix sockets here, so the twin gets none that can connect.
     pub fakes_sockets: bool,
 }
@@ -62,7 +61,7 @@ impl Drop for Init {
     }
 }
 
-pub fn start(twin: &Twin<'_>, layout: &Layout) -> Result<Started, Unavailable> {
+pub fn start(twin: &Twin<'_>, layout: &Layout, streams: [OwnedFd; 4]) -> Result<Started, Unavailable> {
     let refused = |what: &str, error: &dyn std::fmt::Display| Unavailable {
         cause: format!("cannot {what}: {error}"),
         fix: ALLOW_NAMESPACES,
@@ -86,75 +85,50 @@ pub fn start(twin: &Twin<'_>, layout: &Layout) -> Result<Started, Unavailable> {
         texts.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect::<Vec<*const c_char>>()
     };
     let prepared = || -> io::Result<_> {
-        let sockets = net::socketpair(
-            net::AddressFamily::UNIX,
-            net::SocketType::SEQPACKET,
-            net::SocketFlags::CLOEXEC,
-            None,
-        )?;
+        let sockets = system::socket_pair()?;
         sockopt::set_socket_timeout(&sockets.0, sockopt::Timeout::Recv, Some(twin.caps.time))?;
-        Ok((
-            texts(twin.command)?,
-            texts(twin.environment)?,
-            CString::new(twin.cwd)?,
-            sockets,
-            rustix::pipe::pipe_with(rustix::pipe::PipeFlags::CLOEXEC)?,
-        ))
+        Ok((texts(twin.command)?, texts(twin.environment)?, CString::new(twin.cwd)?, sockets))
     };
-    let (arguments, environment, cwd, (control, inner_control), (output, inner_output)) =
+    let (arguments, environment, cwd, (control, inner_control)) =
         prepared().map_err(|error| refused("prepare the twin", &error))?;
     let launch = Launch {
         layout,
-        filter: &Filter::new(fakes_sockets),
+        filter: &Filter::for_twin(fakes_sockets),
         arguments: &pointers(&arguments),
         environment: &pointers(&environment),
         cwd: &cwd,
         control: inner_control.as_raw_fd(),
-        output: inner_output.as_raw_fd(),
+        streams: streams.each_ref().map(AsRawFd::as_raw_fd),
         landlock_version: version,
         disk_bytes: twin.caps.disk_bytes,
         is_root: process::geteuid().is_root(),
     };
     let Some(pid) =
-        Pid::from_raw(inside::fork(NAMESPACES).map_err(|error| refused("create namespaces", &error))? as i32)
+        Pid::from_raw(system::fork(NAMESPACES).map_err(|error| refused("create namespaces", &error))? as i32)
     else {
         inside::run(&launch)
     };
-    drop((inner_control, inner_output));
+    drop((inner_control, streams));
     let init = Init {
         pid: Some(pid),
         pidfd: process::pidfd_open(pid, PidfdFlags::empty())
             .map_err(|error| refused("watch the twin", &error))?,
     };
-    map_ids(pid, launch.is_root)
+    // If memory runs out between two measurements, the twin goes first.
+    fs::write(format!("/proc/{}/oom_score_adj", pid.as_raw_pid()), "1000")
+        .and_then(|()| system::map_ids(pid, launch.is_root))
         .and_then(|()| Ok(rustix::io::write(&control, &[0])?))
         .map_err(|error| refused("map user ids", &error))?;
 
-    let (mut message, mut space) = ([0; 8], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))]);
-    let mut ancillary = RecvAncillaryBuffer::new(&mut space);
-    rustix::io::retry_on_intr(|| {
-        net::recvmsg(
-            &control,
-            &mut [IoSliceMut::new(&mut message)],
-            &mut ancillary,
-            net::RecvFlags::CMSG_CLOEXEC,
-        )
-    })
-    .map_err(|error| refused("hear from the twin", &error))?;
-    let descriptors = ancillary.drain().flat_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(descriptors) => descriptors.collect(),
-        _ => Vec::new(),
-    });
-    let Ok([listener, resolver, root, stage]) = <[OwnedFd; 4]>::try_from(descriptors.collect::<Vec<_>>())
-    else {
-        let fault = u64::from_le_bytes(message);
+    let (message, descriptors) =
+        system::receive(&control).map_err(|error| refused("hear from the twin", &error))?;
+    let Ok([listener, resolver, root, stage]) = <[OwnedFd; 4]>::try_from(descriptors) else {
+        let fault = u64::from_le_bytes(message.try_into().unwrap_or_default());
         return Err(refused(
             &failed_step(layout, (fault >> 32) as u32),
             &io::Error::from_raw_os_error(fault as u32 as i32),
         ));
     };
-    // Another thread's fork may hold the pipe open, so the last read must not wait.
-    rustix::io::ioctl_fionbio(&output, true).map_err(|error| refused("read the twin's output", &error))?;
     Ok(Started {
         init,
         control,
@@ -162,36 +136,9 @@ pub fn start(twin: &Twin<'_>, layout: &Layout) -> Result<Started, Unavailable> {
         resolver: resolver.into(),
         root,
         stage,
-        output: output.into(),
+
         fakes_sockets,
     })
-}
-
-/// Everyone keeps their id. Only root may map more than its own, and it must, to change others' files in an overlay.
-fn map_ids(pid: Pid, is_root: bool) -> io::Result<()> {
-    let file = |name: &str| format!("/proc/{}/{name}", pid.as_raw_pid());
-    // If memory runs out between two measurements, the twin goes first.
-    fs::write(file("oom_score_adj"), "1000")?;
-    fs::write(file("setgroups"), "deny")?;
-    for (name, id) in [("uid_map", process::geteuid().as_raw()), ("gid_map", process::getegid().as_raw())] {
-        let range = |line: &str| {
-            let [first, _, count] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-            Some(format!("{first} {first} {count}\n"))
-        };
-        let all = || {
-            fs::write(
-                file(name),
-                fs::read_to_string(format!("/proc/self/{name}"))?
-                    .lines()
-                    .filter_map(range)
-                    .collect::<String>(),
-            )
-        };
-        if !is_root || all().is_err() {
-            fs::write(file(name), format!("{id} {id} 1"))?;
-        }
-    }
-    Ok(())
 }
 
 fn failed_step(layout: &Layout, number: u32) -> String {

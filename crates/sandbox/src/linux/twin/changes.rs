@@ -21,7 +21,8 @@ enum Beneath {
     Nothing,
 }
 
-pub fn of(layout: &Layout, stage: &OwnedFd) -> io::Result<Vec<Change>> {
+/// The changes, and apart from them the files that only have a new time.
+pub fn of(layout: &Layout, stage: &OwnedFd) -> io::Result<(Vec<Change>, Vec<Change>)> {
     let mut changes = Vec::new();
     for layer in &layout.layers {
         let upper = PathBuf::from(format!("/proc/self/fd/{}/{}", stage.as_raw_fd(), layer.upper));
@@ -51,7 +52,7 @@ pub fn of(layout: &Layout, stage: &OwnedFd) -> io::Result<Vec<Change>> {
         }
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(changes)
+    Ok(changes.into_iter().partition(|change| change.kind != ChangeKind::Touched))
 }
 
 fn names_in(folder: &Path) -> io::Result<BTreeSet<OsString>> {
@@ -59,7 +60,14 @@ fn names_in(folder: &Path) -> io::Result<BTreeSet<OsString>> {
 }
 
 fn change(real: &Path, kind: ChangeKind, content: Option<PathBuf>) -> Change {
-    Change { path: real.to_string_lossy().into_owned(), kind, content }
+    Change {
+        path: real.to_string_lossy().into_owned(),
+        kind,
+        content,
+        mode: 0,
+        modified: std::time::UNIX_EPOCH,
+        link: None,
+    }
 }
 
 fn compare(
@@ -72,7 +80,7 @@ fn compare(
 ) -> io::Result<()> {
     let after = fs::symlink_metadata(twin)?;
     let before = fs::symlink_metadata(real).ok().filter(|_| may_exist);
-    if before.is_some() && real.to_str().is_none() {
+    if real.to_str().is_none() {
         return Err(io::Error::other("a changed file's name is not UTF-8"));
     }
     if (after.is_dir() || after.is_file()) && after.mode() & 0o500 != 0o500 {
@@ -89,9 +97,18 @@ fn compare(
         _ if is_whiteout => None,
         None => Some(if after.is_dir() { ChangeKind::CreatedFolder } else { ChangeKind::Created }),
         Some(before) if !has_same_content(real, before, twin, &after)? => Some(ChangeKind::Changed),
-        Some(before) => (before.mode() != after.mode()).then_some(ChangeKind::Remoded),
+        Some(before) if before.mode() != after.mode() => Some(ChangeKind::Remoded),
+        Some(before) => {
+            (after.is_file() && before.modified()? != after.modified()?).then_some(ChangeKind::Touched)
+        }
     };
-    changes.extend(kind.map(|kind| change(real, kind, content)));
+    let (modified, link) = (after.modified()?, fs::read_link(twin).ok());
+    changes.extend(kind.map(|kind| Change {
+        mode: after.mode() & 0o7777,
+        modified,
+        link,
+        ..change(real, kind, content)
+    }));
     if after.is_dir() {
         let is_opaque = above == Beneath::Replaced
             || rustix::fs::lgetxattr(twin, "user.overlay.opaque", &mut [0_u8; 1]).is_ok();

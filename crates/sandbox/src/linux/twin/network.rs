@@ -1,33 +1,22 @@
 //! Hosts, ports and sockets. The twin's network is its own loopback, so these are only ever attempts.
 
 use std::collections::{HashMap, HashSet};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::{fs, io};
 
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
-use sayso_core::path;
 
-use super::calls::Call;
-use super::listener::{Answer, Stopped};
 use super::observer::Observer;
-use super::paths;
 use crate::Event;
+use crate::linux::address::{self, Address, is_local, is_open};
+use crate::linux::calls::Call;
+use crate::linux::listener::{Answer, Stopped};
+use crate::linux::resolver::Names;
 
 const MAX_REMEMBERED: usize = 1024;
-/// The C library tries these for every lookup and log line, and does without them.
-const SYSTEM_SOCKETS: [&str; 4] = ["/run/nscd", "/var/run/nscd", "/run/systemd/userdb", "/dev/log"];
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-enum Address {
-    Internet(SocketAddr),
-    /// A resolved path, or `@` and an abstract name.
-    Unix(String),
-}
-
 #[derive(Default)]
 pub struct Network {
-    /// The names that were looked up, in the order of the addresses that they were given.
-    pub(super) names: Vec<String>,
+    pub looked_up: Names,
     reached: Vec<Address>,
     listened: Vec<SocketAddr>,
     own_ports: HashSet<u16>,
@@ -59,7 +48,7 @@ impl Network {
                     continue;
                 }
                 Address::Internet(address) if is_local(address) => format!("localhost:{}", address.port()),
-                Address::Internet(address) => match self.name_of(address.ip()) {
+                Address::Internet(address) => match self.looked_up.name_of(address.ip()) {
                     Some(name) => {
                         connected.insert(name);
                         format!("{name}:{}", address.port())
@@ -69,14 +58,15 @@ impl Network {
             }));
         }
         events.extend(
-            self.names.iter().filter(|name| !connected.contains(name.as_str())).cloned().map(Event::Connect),
+            self.looked_up
+                .names
+                .iter()
+                .filter(|name| !connected.contains(name.as_str()))
+                .cloned()
+                .map(Event::Connect),
         );
         events.into_iter().chain(self.listened.into_iter().map(|address| Event::Listen(address.to_string())))
     }
-}
-
-fn is_local(address: &SocketAddr) -> bool {
-    address.ip().is_loopback() || address.ip().is_unspecified()
 }
 
 impl Observer<'_> {
@@ -129,7 +119,7 @@ impl Observer<'_> {
     fn reach(&mut self, call: &Stopped, pointer: u64, length: u64) -> io::Result<()> {
         let Some(address) = self.address(call, pointer, length)? else { return Ok(()) };
         match &address {
-            Address::Unix(name) if SYSTEM_SOCKETS.iter().any(|system| path::is_within(name, system)) => {
+            Address::Unix(name) if address::is_system_socket(name) => {
                 return Ok(());
             }
             Address::Unix(name) if name.starts_with('/') && fs::symlink_metadata(name).is_err() => {
@@ -146,51 +136,6 @@ impl Observer<'_> {
     }
 
     fn address(&self, call: &Stopped, pointer: u64, length: u64) -> io::Result<Option<Address>> {
-        let bytes =
-            if pointer == 0 { Vec::new() } else { call.bytes(pointer, (length as u32).min(128) as usize)? };
-        let Some((family, rest)) = bytes.split_first_chunk() else { return Ok(None) };
-        let internet = |host: Option<IpAddr>| {
-            Some(Address::Internet(SocketAddr::new(
-                host?.to_canonical(),
-                u16::from_be_bytes(*rest.first_chunk()?),
-            )))
-        };
-        Ok(match (i32::from(u16::from_ne_bytes(*family)), rest) {
-            (libc::AF_INET, _) => internet(
-                rest.get(2..)
-                    .and_then(|host| host.first_chunk::<4>())
-                    .map(|host| Ipv4Addr::from(*host).into()),
-            ),
-            (libc::AF_INET6, _) => internet(
-                rest.get(6..)
-                    .and_then(|host| host.first_chunk::<16>())
-                    .map(|host| Ipv6Addr::from(*host).into()),
-            ),
-            (libc::AF_UNIX, [0, name @ ..]) => {
-                Some(Address::Unix(format!("@{}", String::from_utf8_lossy(name).trim_end_matches('\0'))))
-            }
-            (libc::AF_UNIX, [_, ..]) => {
-                let name = String::from_utf8_lossy(rest.split(|byte| *byte == 0).next().unwrap_or_default());
-                let whole = if name.starts_with('/') {
-                    name.into_owned()
-                } else {
-                    path::join(&paths::link_of(call.thread, "cwd")?, &name)
-                };
-                Some(Address::Unix(paths::resolve(&self.started.root, &whole, true).path))
-            }
-            _ => None,
-        })
+        address::read(call, &self.started.root, pointer, length)
     }
-}
-
-/// Whether a socket in a thread's network has this port.
-fn is_open(thread: u32, port: u16, listens: bool) -> bool {
-    let (tables, port) = (["tcp", "tcp6", "udp", "udp6"], format!(":{port:04X}"));
-    let holds = |table: String| {
-        table
-            .lines()
-            .filter(|line| !listens || line.contains(" 0A "))
-            .any(|line| line.split_whitespace().nth(1).is_some_and(|local| local.ends_with(&port)))
-    };
-    tables.iter().any(|table| fs::read_to_string(format!("/proc/{thread}/net/{table}")).is_ok_and(holds))
 }

@@ -14,7 +14,7 @@ use crate::Twin;
 pub const STAGE: &str = "/dev";
 pub const DEVICES: [&str; 5] = ["null", "zero", "full", "random", "urandom"];
 /// Descriptors from here up hold real files, which later mounts cover.
-pub const FIRST_SLOT: i32 = 64;
+pub const FIRST_SLOT: i32 = crate::linux::system::CONTROL + 1;
 /// How much of a hidden folder's shape is kept.
 const HIDDEN_NAMES: usize = 64;
 

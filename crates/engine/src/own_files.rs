@@ -5,7 +5,7 @@ use sayso_core::policy::covers_path;
 use sayso_core::{Places, path};
 
 /// What any program may read on its way up.
-const RUNTIME: [&str; 14] = [
+pub const RUNTIME: [&str; 14] = [
     "/etc/ld.so.cache",
     "/etc/localtime",
     "/etc/nsswitch.conf",
@@ -22,7 +22,7 @@ const RUNTIME: [&str; 14] = [
     "/run/systemd",
 ];
 /// Under the home folder. Nothing in these is run by a shell, a service or git.
-const CACHES: [&str; 25] = [
+pub const CACHES: [&str; 25] = [
     ".cache/pip",
     ".cache/uv",
     ".cache/pypoetry",
@@ -80,30 +80,38 @@ pub fn leads_to_cache(folder: &str, places: &Places) -> bool {
 
 /// `PREFIX/lib` belongs to `PREFIX/bin/program`.
 fn is_installed_with(file: &str, program: &str, places: &Places) -> bool {
-    let prefix = path::parent(program).filter(|folder| path::name(folder) == "bin").and_then(path::parent);
+    file == program
+        || path::parent(program)
+            .is_some_and(|folder| installed_with(folder, places).any(|part| path::is_within(file, &part)))
+}
+
+/// The folder above a `bin`, unless that is the home folder or as broad as `~/.local`.
+pub fn prefix_of<'a>(bin: &'a str, places: &Places) -> Option<&'a str> {
     let is_own =
         |prefix: &&str| !path::is_within(&places.home, prefix) && path::parent(prefix) != Some(&places.home);
-    file == program
-        || prefix.filter(is_own).is_some_and(|prefix| {
-            ["lib", "lib64", "libexec", "include", "pyvenv.cfg"]
-                .iter()
-                .any(|part| path::is_within(file, &path::join(prefix, part)))
-        })
+    path::parent(bin).filter(|_| path::name(bin) == "bin").filter(is_own)
+}
+
+pub fn installed_with<'a>(bin: &'a str, places: &Places) -> impl Iterator<Item = String> + use<'a> {
+    prefix_of(bin, places).into_iter().flat_map(|prefix| {
+        ["lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"].map(|part| path::join(prefix, part))
+    })
 }
 
 fn configures(file: &str, program: &str, places: &Places) -> bool {
-    let Some(entry) = entry_of(program) else { return false };
+    entry_of(program).is_some_and(|entry| {
+        settings_of(program, &entry).iter().chain(&entry.keeps).any(|own| covers_path(own, file, places))
+    })
+}
+
+/// Patterns for the files that configure a program.
+pub fn settings_of(program: &str, entry: &Entry) -> Vec<String> {
     // These read whatever their script or command line says.
     let obeys =
         matches!(entry.reader, Some(Reader::Shell | Reader::Interpreter | Reader::Perl | Reader::Env))
             || matches!(program, "ssh" | "aws");
     let usual = [format!("~/.{program}rc"), format!("~/.{program}"), format!("~/.config/{program}")];
-    usual
-        .iter()
-        .filter(|_| !obeys)
-        .chain(&entry.reads_own)
-        .chain(&entry.keeps)
-        .any(|own| covers_path(own, file, places))
+    usual.into_iter().filter(|_| !obeys).chain(entry.reads_own.iter().cloned()).collect()
 }
 
 /// Git's helpers are named `git-*`.
@@ -137,4 +145,14 @@ pub fn toolchains(places: &Places) -> Vec<String> {
         .filter(|folder| folder.starts_with('/'))
         .map(|folder| crate::resolved(folder.as_ref()));
     folders.filter(|folder| !path::is_within(&places.home, folder)).collect()
+}
+
+/// Folders that hold other people's code, or what a build made of it.
+pub const DEPENDENCIES: [&str; 6] =
+    ["node_modules", "site-packages", "dist-packages", ".venv", "target", "__pycache__"];
+
+pub fn is_dependency(file: &str, places: &Places) -> bool {
+    let inside =
+        places.roots.iter().chain([&places.home]).find_map(|root| path::relative(file, root)).unwrap_or(file);
+    inside.split('/').any(|name| DEPENDENCIES.contains(&name))
 }

@@ -1,0 +1,309 @@
+//! Takes an admitted command through the door.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Read, Seek};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use sayso_core::machine::Git;
+use sayso_core::policy::Policy;
+use sayso_core::{Decision, Op, Request, Verdict};
+use sayso_sandbox::{Confinement, Output};
+use sayso_undo::{About, Store, UndoError};
+use serde_json::json;
+
+use super::carrier::Carrier;
+use super::permit::Permit;
+use super::plan::Plan;
+use super::refusals::{Refusals, say};
+use super::watch::Watch;
+use super::{Confines, Door, Leave, Ticket, once, shell_state};
+use crate::local::Local;
+use crate::record::{command_of, masked_start};
+use crate::{Engine, EngineError, Examined};
+
+/// File times come from a clock that can lag by one tick.
+const CLOCK_SLACK: Duration = Duration::from_millis(4);
+
+pub enum Outcome {
+    /// `resume` is shell text that gives the caller's shell the command's folder and exports.
+    Ran { code: i32, resume: String },
+    /// Nothing happened, for this reason.
+    Refused(String),
+}
+
+fn failed(what: &'static str) -> impl Fn(io::Error) -> EngineError {
+    move |cause| EngineError::Io { what, cause }
+}
+
+fn about(examined: &Examined, request: &Request, call: Option<&str>) -> About {
+    let command = command_of(request)
+        .map_or_else(|| crate::record::action_of(request), |command| masked_start(command, 1000));
+    About {
+        id: examined.verdict.id.clone(),
+        command,
+        workspace: examined.workspace.top.clone(),
+        call: call.map(str::to_owned),
+    }
+}
+
+impl Engine {
+    /// Behind a hook: copies what the action would lose, and gives the ticket if the command is to be confined.
+    pub fn prepare(
+        &self,
+        request: &Request,
+        examined: &Examined,
+        call: Option<&str>,
+    ) -> Result<Option<PathBuf>, EngineError> {
+        let Some(admission) = examined
+            .admission
+            .as_ref()
+            .filter(|admission| admission.leave.is_some() || !admission.doomed.is_empty())
+        else {
+            return Ok(None);
+        };
+        let (store, about) = (self.undo_store(Some(&examined.policy)), about(examined, request, call));
+        let staged = admission.edits.as_ref().zip(examined.report.as_ref());
+        match staged {
+            Some((edits, report)) if !edits.is_empty() => store.stage(&about, edits, report.began)?,
+            Some(_) => {}
+            None => keep(&store, &about, admission)?,
+        }
+        let Some(leave) = admission.leave.clone() else { return Ok(None) };
+        let mut ticket = Ticket::new(self, request, &examined.verdict, about, leave, admission.stops.clone());
+        ticket.rehearsal = staged.map(|(_, report)| once::Result::of(report, &examined.workspace.places));
+        ticket.issue(self, staged.map_or(&Output::default(), |(_, report)| &report.output)).map(Some)
+    }
+
+    /// Starts a command that its verdict, or a person, has allowed.
+    pub fn enter(&self, request: &Request, examined: &Examined) -> Result<Outcome, EngineError> {
+        let Some(admission) = &examined.admission else {
+            return Ok(Outcome::Refused(examined.verdict.summary.clone()));
+        };
+        let (store, about) = (self.undo_store(Some(&examined.policy)), about(examined, request, None));
+        if let (Some(edits), Some(report), Some(leave)) =
+            (&admission.edits, &examined.report, &admission.leave)
+        {
+            let staged = if edits.is_empty() { Ok(()) } else { store.stage(&about, edits, report.began) };
+            let code = once::Result::of(report, &leave.places).code;
+            return self.finish_once(
+                staged.and_then(|()| self.apply(&store, &about)),
+                code,
+                &report.output,
+                request,
+                leave,
+            );
+        }
+        keep(&store, &about, admission)?;
+        match &admission.leave {
+            Some(leave) => self.run_confined(request, &examined.policy, leave, &about),
+            None => {
+                let [shell, arguments @ ..] =
+                    shell_state::command_line(command_of(request).unwrap_or_default(), request)
+                        .map_err(failed("start a shell"))?;
+                let status = Command::new(shell)
+                    .args(arguments)
+                    .current_dir(&request.cwd)
+                    .status()
+                    .map_err(failed("start the command"))?;
+                store.seal(&about.id)?;
+                Ok(Outcome::Ran {
+                    code: status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1),
+                    resume: String::new(),
+                })
+            }
+        }
+    }
+
+    /// Starts the command that a hook rewrote.
+    pub fn enter_with_ticket(file: &Path, command: &str, cwd: &str) -> Result<Outcome, EngineError> {
+        let refused = |why: &str| Ok(Outcome::Refused(format!("{why}. Send the plain command again")));
+        let (engine, ticket, output) = match Ticket::redeem(file, command, cwd) {
+            Ok(redeemed) => redeemed,
+            Err(why) => return refused(why),
+        };
+        let policy = engine.policy(&engine.workspace(&ticket.about.workspace, &[])?)?;
+        if policy.hash != ticket.policy {
+            return refused("the policy has changed since it was decided");
+        }
+        let (store, Ticket { request, leave, about, .. }) = (engine.undo_store(Some(&policy)), &ticket);
+        engine.recover(&store);
+        // Inside another sandbox no journal may be written, and confinement is what is left.
+        let Some(result) = ticket.rehearsal.as_ref().filter(|_| !file.exists()) else {
+            return engine.run_confined(request, &policy, leave, about);
+        };
+        if result.still_holds() {
+            match engine.apply(&store, about) {
+                Err(UndoError::Changed { .. }) if ticket.stops.is_empty() => {}
+                applied => return engine.finish_once(applied, result.code, &output, request, leave),
+            }
+        }
+        store.discard(&about.id)?;
+        let door = Door {
+            confines: Confines::Always,
+            is_here: true,
+            has_shell: leave.keeps_shell,
+            wants_unconfined: false,
+            harness_rule: None,
+        };
+        let mut engine = engine;
+        engine.places = Some(leave.places.clone());
+        let examined = engine.examine(request, Some(&door))?;
+        match &examined.admission {
+            Some(admission) if admission.stops.iter().all(|stop| ticket.stops.contains(stop)) => {
+                engine.enter(request, &examined)
+            }
+            _ => Ok(Outcome::Refused(unanswered(&examined.verdict))),
+        }
+    }
+
+    /// Finishes or rolls back whatever a kill interrupted, and says so.
+    pub fn recover(&self, store: &Store) {
+        match store.recover() {
+            Ok(recovered) => recovered.iter().for_each(|recovered| say(&format!("sayso: {recovered}"))),
+            Err(error) => say(&format!("sayso: an interrupted change is still unfinished: {error}")),
+        }
+    }
+
+    fn apply(&self, store: &Store, about: &About) -> Result<(), UndoError> {
+        let applied = match store.apply(&about.id) {
+            // A command that changed nothing left nothing to apply.
+            Err(UndoError::Unknown { .. }) => return Ok(()),
+            applied => applied?,
+        };
+        if !applied.can_undo {
+            say(
+                "sayso: what it replaced is too large for the undo store, so `sayso undo` cannot take this back.",
+            );
+        }
+        if let Err(error) = self
+            .note("applied", &json!({ "id": about.id, "paths": applied.paths, "can_undo": applied.can_undo }))
+        {
+            say(&format!("sayso: the change was applied, but that is not in the ledger: {error}"));
+        }
+        Ok(())
+    }
+
+    fn finish_once(
+        &self,
+        applied: Result<(), UndoError>,
+        code: i32,
+        output: &Output,
+        request: &Request,
+        leave: &Leave,
+    ) -> Result<Outcome, EngineError> {
+        match applied {
+            Ok(()) => {
+                once::deliver(output);
+                let resume = shell_state::resume(&output.shell_state, leave, &request.cwd, &|name| {
+                    env::var(name).ok().filter(|_| leave.returned_names != ["*"])
+                });
+                Ok(Outcome::Ran { code, resume })
+            }
+            Err(error) if error.is_refusal() => Ok(Outcome::Refused(error.to_string())),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn run_confined(
+        &self,
+        request: &Request,
+        policy: &Policy,
+        leave: &Leave,
+        about: &About,
+    ) -> Result<Outcome, EngineError> {
+        let machine =
+            Local::new(&self.folders.home, &leave.places, &policy.lists, None, false, self.deadline);
+        let permit = Permit::new(policy, leave, &|| machine.branch(&crate::resolved(request.cwd.as_ref())));
+        // A program could not make its own folder inside, and fails clearly if this does.
+        leave
+            .own_folders
+            .iter()
+            .filter(|folder| permit.allows(Op::Write, folder))
+            .for_each(|folder| _ = fs::create_dir_all(folder));
+        let plan = Plan::new(&permit);
+        let (withheld, environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
+            .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
+            .partition(|(name, value)| permit.withholds(&name.to_string_lossy(), &value.to_string_lossy()));
+        let script = shell_state::script(command_of(request).unwrap_or_default(), request, leave.keeps_shell);
+        let mut report = leave
+            .keeps_shell
+            .then(tempfile::tempfile)
+            .transpose()
+            .map_err(failed("make a temporary file"))?;
+        let confinement = Confinement {
+            command: &shell_state::command_line(&script, request).map_err(failed("start a shell"))?,
+            cwd: &request.cwd,
+            environment: &environment,
+            paths: &plan.rules,
+            limits_programs: plan.limits_programs,
+            sockets: &plan.sockets,
+            ports: &plan.ports,
+            may_signal_others: permit.allows(Op::Act, "process.signal"),
+            memory_bytes: policy.limits.memory_mb.map(|megabytes| megabytes.get().saturating_mul(1 << 20)),
+            processes: policy.limits.processes.map(Into::into),
+            shell_state: report.as_ref(),
+        };
+        let watch = Watch {
+            carrier: Carrier { permit: &permit, refusals: &Refusals::new(self, &about.id, &request.cwd) },
+            plan: &plan,
+            machine: &machine,
+            store: &self.undo_store(Some(policy)),
+            about,
+            withheld: &withheld
+                .iter()
+                .map(|(name, _)| name.to_string_lossy().into_owned())
+                .collect::<Vec<_>>(),
+            began: SystemTime::now() - CLOCK_SLACK,
+            has_mounts: false.into(),
+            is_watching: false.into(),
+            readable: Default::default(),
+        };
+        let code = sayso_sandbox::confine(&confinement, &watch).map_err(failed("confine the command"))?;
+        let mut state = Vec::new();
+        if let Some(report) = &mut report {
+            report
+                .rewind()
+                .and_then(|()| report.take(4 << 20).read_to_end(&mut state))
+                .map_err(failed("read the shell's state"))?;
+        }
+        let given = |name: &str| {
+            environment
+                .iter()
+                .find(|(own, _)| own == name)
+                .map(|(_, value)| value.to_string_lossy().into_owned())
+        };
+        Ok(Outcome::Ran { code, resume: shell_state::resume(&state, leave, &request.cwd, &given) })
+    }
+}
+
+/// The question has already said so if the copy does not fit.
+fn keep(store: &Store, about: &About, admission: &super::Admission) -> Result<(), UndoError> {
+    if admission.doomed.is_empty() || store.fits(&admission.doomed).is_err() {
+        Ok(())
+    } else {
+        store.keep(about, &admission.doomed)
+    }
+}
+
+/// Why a command that was denied, or that nobody could be asked about, does not run.
+pub fn unanswered(verdict: &Verdict) -> String {
+    let needs = if verdict.needs.is_empty() {
+        String::new()
+    } else {
+        format!(". The user can allow it with: {}", verdict.needs.join("; "))
+    };
+    match verdict.decision {
+        Decision::Deny => verdict
+            .hook
+            .permission_decision_reason
+            .trim_start_matches("Sayso ")
+            .trim_end_matches('.')
+            .to_owned(),
+        _ => format!("it needs a person's answer, by the row `{}`: {}{needs}", verdict.row, verdict.summary),
+    }
+}

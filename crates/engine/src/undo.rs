@@ -1,0 +1,79 @@
+//! Which copies a verdict calls for, and taking a change back.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use sayso_core::machine::Copies;
+use sayso_core::policy::Policy;
+use sayso_core::{Effect, Judged, Op, path};
+use sayso_undo::{Doomed, Fate, Limits, Store, Undoing, Undone};
+use serde_json::json;
+
+use crate::local::Local;
+use crate::{Engine, EngineError, own_files};
+
+const DAY: u64 = 24 * 60 * 60;
+
+/// All that a command would remove or replace, if any of it is an only copy. Half a folder would be no undo.
+pub fn doomed(judged: &[Judged<'_>], machine: &Local<'_>) -> Vec<Doomed> {
+    let effects = || judged.iter().map(|judged| &judged.effect);
+    if !effects().any(|effect| effect.loss.is_some()) {
+        return Vec::new();
+    }
+    let is_gits = effects().any(|effect| effect.op == Op::Act && effect.target == "git.local");
+    let mut doomed = Vec::new();
+    for effect @ Effect { op, target, loss, .. } in effects() {
+        let file = loss.as_ref().map_or(target, |loss| &loss.subject);
+        let fate = match op {
+            Op::Delete if loss.is_some() || !machine.looks_disposable(file) => Fate::Removed,
+            Op::Write if loss.is_some() && file != target => Fate::Removed,
+            Op::Write if loss.is_some() && is_gits => Fate::Reverted,
+            Op::Write if loss.is_some() => Fate::Overwritten,
+            _ => continue,
+        };
+        // A lost folder, such as a `.git`, stands for files that were not listed.
+        let mut open = Vec::from_iter(file.starts_with('/').then(|| Path::new(file).to_owned()));
+        while let Some(path) = open.pop() {
+            let Ok(found) = fs::symlink_metadata(&path) else { continue };
+            if found.is_dir() && effect.loss.is_some() {
+                open.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|child| child.path()));
+            }
+            doomed.push(Doomed { path, fate });
+        }
+    }
+    doomed
+}
+
+impl Engine {
+    pub fn undo_store(&self, policy: Option<&Policy>) -> Store {
+        let (set, usual) = (policy.map(|policy| policy.limits).unwrap_or_default(), Limits::default());
+        let bytes = set.undo_mb.map_or(usual.bytes, |megabytes| megabytes.get().saturating_mul(1 << 20));
+        let age = set.undo_days.map_or(usual.age, |days| Duration::from_secs(days.get().min(36_500) * DAY));
+        Store::new(&self.folders.state, Limits { bytes, age })
+    }
+
+    /// Takes back the change `id`, or the latest in the workspace around `cwd`.
+    pub fn undo(&self, cwd: &str, id: Option<&str>, force: bool) -> Result<Undone, EngineError> {
+        let workspace = self.workspace(cwd, &[])?;
+        // A broken policy must not stand between a person and their files.
+        let policy = self.policy(&workspace).ok();
+        let (places, lists) =
+            (&workspace.places, policy.as_ref().map(|policy| policy.lists.clone()).unwrap_or_default());
+        let machine = Local::new(&self.folders.home, places, &lists, None, false, self.deadline);
+        let is_incidental = |file: &str| {
+            file.ends_with("/.git/index")
+                || path::ancestors(file).any(|at| path::name(at) == "__pycache__")
+                || own_files::is_cache(file, places)
+        };
+        let undone = self.undo_store(policy.as_ref()).undo(&Undoing {
+            id,
+            workspace: &workspace.top,
+            force,
+            is_replaceable: &|file| file.to_str().is_some_and(|file| machine.is_held(file)),
+            is_incidental: &|file| file.to_str().is_some_and(is_incidental),
+        })?;
+        self.note("undo", &json!({ "id": undone.id, "restored": undone.restored.len(), "removed": undone.removed.len(), "redo": undone.redo }))?;
+        Ok(undone)
+    }
+}

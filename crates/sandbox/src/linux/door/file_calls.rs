@@ -1,0 +1,130 @@
+//! A confined process's calls on files, as deeds. A call that would fail anyway is none.
+
+use std::fs;
+use std::os::fd::OwnedFd;
+
+use rustix::fs::FileType;
+use sayso_core::path;
+
+use super::Review;
+use super::child::DEVICES;
+use super::keeper::Stop;
+use crate::Deed;
+use crate::linux::calls::{Call, PathAt};
+use crate::linux::listener::{Answer, Stopped};
+use crate::linux::paths::{self, Resolved};
+
+struct Files<'a> {
+    call: &'a Stopped,
+    root: &'a OwnedFd,
+}
+
+pub fn review(call: &Stopped, kind: Call, root: &OwnedFd, review: Review<'_>) -> Result<Answer, Stop> {
+    let files = Files { call, root };
+    let existing =
+        |at, follows| Ok::<_, Stop>(files.resolve(at, follows)?.filter(|file| file.kind.is_some()));
+    match kind {
+        Call::Open { path, flags } => files.open(path, flags.of(call)?, review)?,
+        Call::Make(at) => {
+            if let Some(made) = files.resolve(at, false)?.filter(is_new) {
+                let is_link = call.number == libc::SYS_symlinkat || at.path == 1 && at.folder.is_none();
+                review(if is_link { Deed::Link(&made.path) } else { Deed::Make(&made.path) })?;
+            }
+        }
+        Call::Remove(at) => existing(at, false)?.map_or(Ok(()), |file| review(Deed::Remove(&file.path)))?,
+        // With no path, the call is about a file that is already open.
+        Call::Alter { path, .. } if call.argument(path.path) == 0 => {}
+        Call::Alter { path, follows } => {
+            if let Some(file) = existing(path, follows)? {
+                review(if call.number == libc::SYS_truncate {
+                    Deed::Write(&file.path)
+                } else {
+                    Deed::Alter(&file.path)
+                })?;
+            }
+        }
+        Call::Rename { from, to, .. } | Call::Link { from, to } => {
+            let keeps = matches!(kind, Call::Link { .. });
+            if let (Some(from), Some(to)) = (existing(from, keeps)?, files.resolve(to, false)?) {
+                review(Deed::Rename { from: &from.path, to: &to.path, keeps })?;
+                if matches!(kind, Call::Rename { flags: Some(flags), .. } if call.argument(flags) & u64::from(libc::RENAME_EXCHANGE) != 0)
+                {
+                    review(Deed::Rename { from: &to.path, to: &from.path, keeps })?;
+                }
+            }
+        }
+        Call::Execute { path: at, arguments } => {
+            if let Some(file) = existing(at, true)?.filter(|file| file.kind == Some(FileType::RegularFile)) {
+                let program = path::absolute("/", &paths::spelled(call, at)?);
+                review(Deed::Run {
+                    program: &program,
+                    file: &file.path,
+                    arguments: &call.program_arguments(arguments)?,
+                })?;
+            }
+        }
+        _ => {}
+    }
+    Ok(Answer::Continue)
+}
+
+/// Whether a file could be made there. Without its folder, the caller must hear of that.
+fn is_new(file: &Resolved) -> bool {
+    file.kind.is_none() && path::parent(&file.path).is_some_and(|folder| fs::symlink_metadata(folder).is_ok())
+}
+
+impl Files<'_> {
+    fn resolve(&self, at: PathAt, follows: bool) -> Result<Option<Resolved>, Stop> {
+        Ok(self.resolve_spelled(&paths::spelled(self.call, at)?, follows))
+    }
+
+    /// `None` for a pipe, a stream or a harmless device. What a cover hides has the kind of the real file.
+    fn resolve_spelled(&self, spelled: &str, follows: bool) -> Option<Resolved> {
+        let is_device = |file: &str| {
+            let name = path::relative(file, "/dev").and_then(|rest| rest.split('/').next());
+            name.is_some_and(|name| DEVICES.contains(&name) || name.starts_with("std") || name == "console")
+                && !file.contains("/..")
+        };
+        let mut file = (!spelled.is_empty() && !is_device(spelled))
+            .then(|| paths::resolve(self.root, spelled, follows))
+            .filter(|file| !is_device(&file.path))?;
+        file.kind =
+            file.kind.or_else(|| Some(FileType::from_raw_mode(rustix::fs::lstat(&file.path).ok()?.st_mode)));
+        Some(file)
+    }
+
+    fn open(&self, at: PathAt, flags: i32, review: Review<'_>) -> Result<(), Stop> {
+        let has = |flag: i32| flags & flag == flag;
+        if has(libc::O_PATH) {
+            return Ok(());
+        }
+        let Some(file) = self.resolve(at, !has(libc::O_NOFOLLOW))? else { return Ok(()) };
+        let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
+        match file.kind {
+            None if has(libc::O_CREAT) && is_new(&file) => review(Deed::Make(&file.path))?,
+            None | Some(FileType::Symlink) => {}
+            Some(_) if has(libc::O_CREAT | libc::O_EXCL) || self.is_own_stream(&file.path, writes) => {}
+            Some(FileType::Directory) if has(libc::O_TMPFILE) => {
+                review(Deed::Make(&path::join(&file.path, ".tmp")))?
+            }
+            Some(FileType::Directory) => review(Deed::List(&file.path))?,
+            Some(_) => {
+                if writes {
+                    review(Deed::Write(&file.path))?;
+                }
+                if flags & libc::O_ACCMODE != libc::O_WRONLY {
+                    review(Deed::Read(&file.path))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `/dev/fd/1` names whatever file the output goes to, and the kernel's rules decide that.
+    fn is_own_stream(&self, file: &str, writes: bool) -> bool {
+        writes
+            && ["fd/1", "fd/2"]
+                .iter()
+                .any(|stream| paths::link_of(self.call.thread, stream).is_ok_and(|own| own == file))
+    }
+}
