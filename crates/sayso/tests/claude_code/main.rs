@@ -6,6 +6,7 @@
 #![cfg(target_os = "linux")]
 
 mod client;
+mod door;
 mod http;
 mod model;
 mod namespace;

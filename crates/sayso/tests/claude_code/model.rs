@@ -21,6 +21,10 @@ impl Call {
         Self { tool: "Bash", input: json!({ "command": command }) }
     }
 
+    pub fn background(command: &str) -> Self {
+        Self { tool: "Bash", input: json!({ "command": command, "run_in_background": true }) }
+    }
+
     pub fn write(file: &Path, content: &str) -> Self {
         Self { tool: "Write", input: json!({ "file_path": file, "content": content }) }
     }

@@ -61,16 +61,21 @@ impl Scratch {
         succeed(self.command(env!("CARGO_BIN_EXE_sayso")).args(arguments))
     }
 
+    /// The ledger's verdicts, oldest first.
+    pub fn verdicts(&self) -> Vec<Value> {
+        let entries: Vec<Value> = serde_json::from_str(&self.sayso(&["log", "--all", "--json"])).unwrap();
+        entries.iter().map(|entry| entry["body"]["verdict"].clone()).filter(Value::is_object).collect()
+    }
+
     /// The ledger verifies, and holds just these decisions and rows, oldest first.
     #[track_caller]
     pub fn assert_ledger(&self, expected: &[(&str, &str)]) {
-        let entries: Vec<Value> = serde_json::from_str(&self.sayso(&["log", "--all", "--json"])).unwrap();
-        let found: Vec<(&str, &str)> = entries
+        let verdicts = self.verdicts();
+        let found: Vec<(&str, &str)> = verdicts
             .iter()
-            .map(|entry| &entry["body"]["verdict"])
             .filter_map(|verdict| verdict["decision"].as_str().zip(verdict["row"].as_str()))
             .collect();
-        assert_eq!(found, expected, "{entries:#?}");
+        assert_eq!(found, expected, "{verdicts:#?}");
         self.sayso(&["log", "verify"]);
     }
 }

@@ -2,16 +2,34 @@
 
 #![cfg(test)]
 
+#[cfg(target_os = "linux")]
+mod agent;
 mod bad_input;
 mod cases;
 mod catalog;
 mod contract;
 mod hook;
+#[cfg(target_os = "linux")]
+mod kept_copies;
+#[cfg(target_os = "linux")]
+mod kills;
 mod ledger;
 mod policy;
 mod properties;
 #[cfg(target_os = "linux")]
 mod rehearsal;
+#[cfg(target_os = "linux")]
+mod rewrite;
+#[cfg(target_os = "linux")]
+mod run_confined;
+#[cfg(target_os = "linux")]
+mod run_once;
+#[cfg(target_os = "linux")]
+mod shell_state;
+#[cfg(target_os = "linux")]
+mod take_back;
+#[cfg(target_os = "linux")]
+mod tickets;
 #[cfg(target_os = "linux")]
 mod twin_judges_catalog;
 mod undo;
