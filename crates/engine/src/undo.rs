@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use sayso_core::machine::Copies;
 use sayso_core::policy::Policy;
-use sayso_core::{Effect, Judged, Op, path};
+use sayso_core::{Decision, Effect, Judged, Op, Verdict, path};
+use sayso_ledger::Ledger;
 use sayso_undo::{Doomed, Fate, Limits, Store, Undoing, Undone};
 use serde_json::json;
 
@@ -53,6 +54,19 @@ impl Engine {
         Store::new(&self.folders.state, Limits { bytes, age })
     }
 
+    /// Whether a verdict after `id` allowed a write to the file that verdicts show as `shown`.
+    fn was_written_after(&self, id: &str, shown: &str) -> bool {
+        let entries = Ledger::new(&self.folders.state).entries().into_iter().flatten().flatten();
+        let verdicts = entries
+            .filter_map(|entry| serde_json::from_value::<Verdict>(entry.body.get("verdict")?.clone()).ok());
+        let mut later = verdicts
+            .skip_while(|verdict| verdict.id != id)
+            .filter(|verdict| verdict.id != id && verdict.decision == Decision::Allow);
+        later.any(|verdict| {
+            verdict.facts.effects.iter().any(|fact| fact.op == "write" && fact.target == shown)
+        })
+    }
+
     /// Takes back the change `id`, or the latest in the workspace around `cwd`.
     pub fn undo(&self, cwd: &str, id: Option<&str>, force: bool) -> Result<Undone, EngineError> {
         let workspace = self.workspace(cwd, &[])?;
@@ -71,6 +85,7 @@ impl Engine {
             workspace: &workspace.top,
             force,
             is_replaceable: &|file| file.to_str().is_some_and(|file| machine.is_held(file)),
+            was_written_after: &|id, file| self.was_written_after(id, &places.show(&file.to_string_lossy())),
             is_incidental: &|file| file.to_str().is_some_and(is_incidental),
         })?;
         self.note("undo", &json!({ "id": undone.id, "restored": undone.restored.len(), "removed": undone.removed.len(), "redo": undone.redo }))?;

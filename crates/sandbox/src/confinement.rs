@@ -14,6 +14,10 @@ pub struct Confinement<'a> {
     pub environment: &'a [(OsString, OsString)],
     /// Resolved paths, each after the folders that hold it. The deepest rule on a path holds; with none, it is hidden.
     pub paths: &'a [PathRule],
+    /// Symbolic links to keep in sight, should a cover hide them.
+    pub links: &'a [String],
+    /// Whether the warden hears of looks for covered files, which slows every other look.
+    pub reports_looks: bool,
     /// Whether only the paths whose rule `runs` can be executed.
     pub limits_programs: bool,
     /// Unix sockets outside that it may reach.
@@ -98,10 +102,16 @@ impl Powers {
 pub enum Deed<'a> {
     Read(&'a str),
     List(&'a str),
+    /// A look for a file that a cover hides.
+    Look(&'a str),
     /// A change to the content of a file that exists.
     Write(&'a str),
     /// A change to its mode, owner or times.
     Alter(&'a str),
+    /// A regular file is made by opening it.
+    Create(&'a str),
+    MakeFolder(&'a str),
+    /// A FIFO or a socket is made.
     Make(&'a str),
     Remove(&'a str),
     /// Another name for a file, or with `keeps` false a new one.
@@ -136,6 +146,10 @@ pub struct Refused {
     pub line: Option<String>,
     /// The file opens, with nothing in it.
     pub reads_as_empty: bool,
+    /// The call fails as if the file did not exist, which programs that look for settings expect.
+    pub is_missing: bool,
+    /// Only the kernel would refuse it, as no rule could name a file that did not exist, so the keeper opens it.
+    pub is_lent: bool,
 }
 
 /// What a connection from the command is for.

@@ -8,6 +8,7 @@ mod alarm;
 mod confinement;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
+mod own_streams;
 mod report;
 
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub use linux::{
     door::{confine, powers},
     twin::rehearse,
 };
+pub use own_streams::{has_no_input, has_one_output};
 pub use report::{Attempt, Change, ChangeKind, Ending, Event, Output, Report};
 
 /// The one descriptor that a command gets beside the standard three. Its shell leaves its folder and exports there.
@@ -85,11 +87,4 @@ pub fn powers(_: bool) -> Powers {
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub fn confine(_: &Confinement<'_>, _: &dyn Warden) -> std::io::Result<i32> {
     Err(std::io::Error::other("confinement needs Linux on x86-64 or ARM64"))
-}
-
-/// Whether this process's input is the null device.
-pub fn has_no_input() -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let device = |path: &str| std::fs::metadata(path).ok().map(|found| found.rdev());
-    device("/dev/stdin").is_none_or(|input| Some(input) == device("/dev/null"))
 }

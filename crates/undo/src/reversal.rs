@@ -16,6 +16,7 @@ use crate::step::Step;
 use crate::undo::Undoing;
 
 struct Reversal<'a> {
+    id: &'a str,
     plan: Plan,
     copies: Copies,
     undoing: &'a Undoing<'a>,
@@ -24,7 +25,7 @@ struct Reversal<'a> {
 
 pub(crate) fn reverse(id: &str, record: &Record, undoing: &Undoing<'_>) -> Result<Vec<Step>> {
     let mut reversal =
-        Reversal { plan: Plan::default(), copies: record.old_copies(), undoing, newer: BTreeSet::new() };
+        Reversal { id, plan: Plan::default(), copies: record.old_copies(), undoing, newer: BTreeSet::new() };
     let steps = record.steps()?;
     // Additions go children first, so that each folder is judged by what will remain in it.
     for step in steps.iter().rev().filter(|step| earlier(step).is_none()) {
@@ -97,7 +98,8 @@ impl Reversal<'_> {
             (None, now) => are_alike(now.as_ref(), step.after.as_ref()),
             (Some(_), None) => true,
             (Some(_), Some(now)) if is_back || now.is_folder() && before.is_folder() => return Ok(()),
-            (Some(fate), Some(_)) => fate == Fate::Overwritten || (self.undoing.is_replaceable)(path),
+            (Some(Fate::Overwritten), Some(_)) => !(self.undoing.was_written_after)(self.id, path),
+            (Some(_), Some(_)) => (self.undoing.is_replaceable)(path),
         };
         if !is_as_left {
             if is_back || !step.has_effect() {

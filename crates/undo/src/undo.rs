@@ -19,6 +19,8 @@ pub struct Undoing<'a> {
     pub is_replaceable: &'a dyn Fn(&Path) -> bool,
     /// Whether the path is a cache, whose later change is not work.
     pub is_incidental: &'a dyn Fn(&Path) -> bool,
+    /// Whether something after the record with this id wrote the path. Asked where nothing says that its command ran.
+    pub was_written_after: &'a dyn Fn(&str, &Path) -> bool,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -4,14 +4,15 @@ use std::env;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read, Seek};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use sayso_core::machine::Git;
-use sayso_core::policy::Policy;
-use sayso_core::{Decision, Op, Request, Verdict};
+use sayso_core::policy::{Policy, fixed_paths};
+use sayso_core::{Decision, Op, Request, Verdict, wildcard};
 use sayso_sandbox::{Confinement, Output};
 use sayso_undo::{About, Store, UndoError};
 use serde_json::json;
@@ -21,7 +22,7 @@ use super::permit::Permit;
 use super::plan::Plan;
 use super::refusals::{Refusals, say};
 use super::watch::Watch;
-use super::{Confines, Door, Leave, Ticket, once, shell_state};
+use super::{Confines, Door, FUNCTIONS, Leave, StandIns, Ticket, once, shell_state};
 use crate::local::Local;
 use crate::record::{command_of, masked_start};
 use crate::{Engine, EngineError, Examined};
@@ -136,7 +137,7 @@ impl Engine {
         let Some(result) = ticket.rehearsal.as_ref().filter(|_| !file.exists()) else {
             return engine.run_confined(request, &policy, leave, about);
         };
-        if result.still_holds() {
+        if result.still_holds(&leave.places) {
             match engine.apply(&store, about) {
                 Err(UndoError::Changed { .. }) if ticket.stops.is_empty() => {}
                 applied => return engine.finish_once(applied, result.code, &output, request, leave),
@@ -149,6 +150,7 @@ impl Engine {
             has_shell: leave.keeps_shell,
             wants_unconfined: false,
             harness_rule: None,
+            stand_ins: StandIns::default(),
         };
         let mut engine = engine;
         engine.places = Some(leave.places.clone());
@@ -218,18 +220,42 @@ impl Engine {
     ) -> Result<Outcome, EngineError> {
         let machine =
             Local::new(&self.folders.home, &leave.places, &policy.lists, None, false, self.deadline);
-        let permit = Permit::new(policy, leave, &|| machine.branch(&crate::resolved(request.cwd.as_ref())));
-        // A program could not make its own folder inside, and fails clearly if this does.
-        leave
-            .own_folders
-            .iter()
+        let mut permit =
+            Permit::new(policy, leave, &|| machine.branch(&crate::resolved(request.cwd.as_ref())));
+        let functions =
+            env::var(FUNCTIONS).ok().filter(|functions| !functions.is_empty() && !leave.functions.is_empty());
+        // The agent's shell names this file, so it can open nothing but a program.
+        let is_program = |file: &String| {
+            fs::metadata(file).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
+                && starts_as_program(file)
+        };
+        permit.own_reads.extend(
+            functions
+                .as_ref()
+                .and_then(|_| env::var(&leave.functions_program).ok())
+                .filter(is_program)
+                .map(|file| crate::resolved(file.as_ref())),
+        );
+        // A program could not make its own folder inside, nor one that a row names, and fails clearly if this does.
+        let named = permit
+            .named(Op::Write)
+            .filter(|pattern| pattern.ends_with('/') && !wildcard::is_pattern(pattern) && leave.runs_code)
+            .flat_map(|pattern| fixed_paths(pattern, &leave.places));
+        let folders =
+            named.filter(|folder| !leave.places.is_agents(folder)).chain(leave.own_folders.iter().cloned());
+        folders
             .filter(|folder| permit.allows(Op::Write, folder))
             .for_each(|folder| _ = fs::create_dir_all(folder));
         let plan = Plan::new(&permit);
         let (withheld, environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
             .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
-            .partition(|(name, value)| permit.withholds(&name.to_string_lossy(), &value.to_string_lossy()));
-        let script = shell_state::script(command_of(request).unwrap_or_default(), request, leave.keeps_shell);
+            .partition(|(name, value)| {
+                name != FUNCTIONS && permit.withholds(&name.to_string_lossy(), &value.to_string_lossy())
+            });
+        let prelude =
+            functions.map(|_| format!("eval \"${FUNCTIONS}\"; unset {FUNCTIONS}; ")).unwrap_or_default();
+        let script = prelude
+            + &shell_state::script(command_of(request).unwrap_or_default(), request, leave.keeps_shell);
         let mut report = leave
             .keeps_shell
             .then(tempfile::tempfile)
@@ -240,6 +266,8 @@ impl Engine {
             cwd: &request.cwd,
             environment: &environment,
             paths: &plan.rules,
+            links: &plan.links,
+            reports_looks: plan.covers_folders(&leave.places),
             limits_programs: plan.limits_programs,
             sockets: &plan.sockets,
             ports: &plan.ports,
@@ -279,6 +307,11 @@ impl Engine {
         };
         Ok(Outcome::Ran { code, resume: shell_state::resume(&state, leave, &request.cwd, &given) })
     }
+}
+
+fn starts_as_program(file: &str) -> bool {
+    let mut magic = [0; 4];
+    fs::File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF"
 }
 
 /// The question has already said so if the copy does not fit.

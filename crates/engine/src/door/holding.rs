@@ -1,6 +1,7 @@
 //! What holds each row while a command is confined.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use sayso_core::policy::{Policy, Row, fixed_paths};
 use sayso_core::text::printable;
@@ -79,6 +80,9 @@ fn hold_pattern(
     match op {
         _ if !powers.files || is_blind => (Held::No, VERDICT),
         Op::Read | Op::Write if row.decision == Decision::Allow => (Held::Yes, "Landlock"),
+        Op::Read if plan.has_write_only && !row.guard && matches!(pattern, "/" | "~") => {
+            (Held::Partly, "Landlock, and the watch where a row allows only writing")
+        }
         Op::Read | Op::Write if is_ruled(op, pattern, places, plan, powers) => {
             match powers.has_namespaces() {
                 true => (Held::Yes, "Landlock and mounts"),
@@ -149,12 +153,16 @@ pub fn lacks(powers: &Powers) -> Option<String> {
 
 /// The line that a run starts with when it is held by less than usual.
 pub(super) fn notice(permit: &Permit<'_>, plan: &Plan, powers: &Powers) -> Option<String> {
-    let is_root =
-        || fs::metadata("/proc/self").is_ok_and(|own| std::os::unix::fs::MetadataExt::uid(&own) == 0);
+    // Only the machine's own root owns this folder, whatever number a namespace gives it.
+    let owner = |file: &str| fs::metadata(file).ok().map(|found| found.uid());
+    let is_exempt = permit.policy.limits.processes.is_some() && owner("/proc/self") == owner("/proc/sys");
+    let limit = if is_exempt {
+        " The limit on processes is not held, since the kernel exempts root from it."
+    } else {
+        ""
+    };
     let Some(lack) = lacks(powers) else {
-        return (permit.policy.limits.processes.is_some() && is_root()).then(|| {
-            "sayso: the limit on processes is not held, since the kernel exempts root from it.".to_owned()
-        });
+        return is_exempt.then(|| format!("sayso:{}", limit.replacen("The", "the", 1)));
     };
     let full = Powers { no_namespaces: None, watches: true, ..powers.clone() };
     let is_weaker = |row: &&Row| {
@@ -176,6 +184,9 @@ pub(super) fn notice(permit: &Permit<'_>, plan: &Plan, powers: &Powers) -> Optio
     };
     Some(format!(
         "sayso: {}",
-        printable(&format!("{lack}. {holds}.{rows} `sayso policy show` says what holds each row."), 1000)
+        printable(
+            &format!("{lack}. {holds}.{rows}{limit} `sayso policy show` says what holds each row."),
+            1000
+        )
     ))
 }

@@ -61,6 +61,9 @@ pub struct Leave {
     /// Patterns for the variables that go back to the agent's shell, if anything does.
     pub(super) returned_names: Vec<String>,
     pub(super) keeps_shell: bool,
+    /// The harness's functions that the command calls, and the variable that names their program.
+    pub(super) functions: Vec<String>,
+    pub(super) functions_program: String,
 }
 
 /// What becomes of an only copy that the command removes or replaces unforeseen.
@@ -87,6 +90,10 @@ impl Leave {
         self.keeps_shell
     }
 
+    pub fn functions(&self) -> &[String] {
+        &self.functions
+    }
+
     pub(super) fn has_act(&self, act: &str) -> bool {
         self.grants.iter().any(|grant| grant.op == Op::Act && grant.target == act)
     }
@@ -94,7 +101,8 @@ impl Leave {
     pub(super) fn new(places: &Places, judged: &[Judged<'_>], reading: &Reading) -> Self {
         let mut leave =
             Self { places: places.clone(), runs_code: !reading.launchers.is_empty(), ..Self::default() };
-        judged.iter().for_each(|judged| leave.grant(judged));
+        let installs = reading.uses.iter().any(|used| used.installs);
+        judged.iter().for_each(|judged| leave.grant(judged, installs));
         leave.runs_project = judged.iter().any(|judged| judged.effect.runs_project());
         let sets_git = |judged: &Judged<'_>| {
             let verb = judged.effect.target.strip_prefix("git ").and_then(|words| words.split(' ').next());
@@ -117,7 +125,7 @@ impl Leave {
         leave
     }
 
-    fn grant(&mut self, judged: &Judged<'_>) {
+    fn grant(&mut self, judged: &Judged<'_>, installs: bool) {
         let effect = &judged.effect;
         let rows: Vec<String> = judged.stops().map(|ruling| ruling.row.to_owned()).collect();
         let changes = matches!(effect.op, Op::Write | Op::Delete);
@@ -142,14 +150,15 @@ impl Leave {
         {
             return;
         }
-        let targets = match (effect.op, effect.port) {
-            (Op::Connect, _)
-                if let Some(hosts) =
-                    REGISTRIES.iter().find(|hosts| hosts.first() == Some(&effect.target.as_str())) =>
+        let targets = match effect.op {
+            Op::Connect
+                if installs
+                    && let Some(hosts) =
+                        REGISTRIES.iter().find(|hosts| hosts.first() == Some(&effect.target.as_str())) =>
             {
                 hosts.iter().map(|host| (*host).to_owned()).collect()
             }
-            (Op::Run, _) => vec![effect.typed.first().unwrap_or(&effect.target).clone()],
+            Op::Run => vec![effect.typed.first().unwrap_or(&effect.target).clone()],
             _ => vec![effect.target.clone()],
         };
         // A row for the registry covers its other hosts only while a package is being installed, as a yes does.

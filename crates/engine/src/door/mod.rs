@@ -26,11 +26,15 @@ use sayso_undo::{Doomed, Edit};
 pub use enter::{Outcome, unanswered};
 pub use holding::{Held, Hold, Holder, lacks};
 pub use leave::Leave;
+pub use once::changed_meanwhile;
 pub(crate) use permit::is_withheld;
 pub(crate) use porter::Porter;
 use ticket::Ticket;
 
 use crate::EngineError;
+
+/// The variable in which a rewritten call passes the functions of its shell.
+pub const FUNCTIONS: &str = "SAYSO_FUNCTIONS";
 
 /// How a request comes to the door.
 pub struct Door<'a> {
@@ -43,6 +47,15 @@ pub struct Door<'a> {
     pub wants_unconfined: bool,
     /// The harness's own answer and rule for a command that a rewrite would hide from it.
     pub harness_rule: Option<HarnessRule<'a>>,
+    pub stand_ins: StandIns<'a>,
+}
+
+/// Programs that a harness's shell defines as functions.
+#[derive(Clone, Copy, Default)]
+pub struct StandIns<'a> {
+    pub names: &'a [&'a str],
+    /// The variable that names the program which they start.
+    pub variable: &'a str,
 }
 
 pub type HarnessRule<'a> = &'a dyn Fn(&Deeds<'_>) -> Result<Option<(Decision, String)>, EngineError>;

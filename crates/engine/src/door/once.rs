@@ -1,21 +1,26 @@
 //! Running once: a rehearsal's changes and output stand for the real run's.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{env, fs};
 
 use sayso_core::{Judged, Op, Places, hash};
 use sayso_sandbox::{Change, ChangeKind, Ending, Event, Output, Report};
 use sayso_undo::Edit;
 use serde::{Deserialize, Serialize};
 
+use super::survey::Names;
 use crate::own_files;
 use crate::rehearsal::Rehearsed;
 
 /// Acts whose whole effect is on files.
 const FILE_ACTS: [&str; 4] = ["project.run", "project.outside", "git.local", "secret.write"];
 /// A harness and its shell set these for each call, and they steer no ordinary script.
-const NOISE: [&str; 11] = [
+const NOISE: [&str; 12] = [
+    super::FUNCTIONS,
     "_",
     "SHLVL",
     "PWD",
@@ -28,13 +33,15 @@ const NOISE: [&str; 11] = [
     "COLUMNS",
     "LINES",
 ];
+const FRESH_FOR: Duration = Duration::from_secs(30);
 const MAX_INPUTS: usize = 10_000;
 
 /// What the rehearsal printed, but for the bytes, and what it rested on.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Result {
     pub code: i32,
-    pub began: std::time::SystemTime,
+    began: SystemTime,
+    ended: SystemTime,
     stretches: Vec<(u8, usize)>,
     environment: String,
     /// The files and folders of the agent's that it read.
@@ -78,6 +85,18 @@ fn edit(change: &Change) -> Option<Edit> {
     })
 }
 
+fn changed_at(found: fs::Metadata) -> SystemTime {
+    UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32)
+}
+
+/// A real file that changed under the twin. Compared with the twin's, it would look like the command's own doing.
+pub fn changed_meanwhile(report: &Report) -> Option<&str> {
+    let is_newer = |file: &&str| {
+        fs::symlink_metadata(file).is_ok_and(|found| found.is_file() && changed_at(found) >= report.began)
+    };
+    report.changes.iter().map(|change| change.path.as_str()).find(is_newer)
+}
+
 fn environment() -> String {
     let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value));
     let steering: BTreeMap<_, _> = variables
@@ -95,32 +114,34 @@ impl Result {
         Self {
             code: if let Ending::Exited(code) = report.ending { code } else { 1 },
             began: report.began,
+            ended: SystemTime::now(),
             stretches: report.output.stretches.clone(),
             environment: environment(),
             inputs: read
-                .filter(|file| places.is_agents(file))
-                .chain(places.roots.first())
+                .filter(|file| places.is_agents(file) && Path::new(file).exists())
                 .take(MAX_INPUTS)
                 .cloned()
                 .collect(),
         }
     }
 
-    /// Whether a rehearsal in another process had the variables, streams and files that one here would have.
-    pub fn still_holds(&self) -> bool {
-        let is_newer = |file: &String| {
-            use std::os::unix::fs::MetadataExt;
-            let changed = |found: std::fs::Metadata| {
-                std::time::UNIX_EPOCH
-                    + std::time::Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32)
-            };
-            std::fs::metadata(file).map(changed).is_ok_and(|changed| changed >= self.began)
-        };
-        self.environment == environment()
-            && sayso_sandbox::has_no_input()
+    /// Whether a rehearsal in another process, a moment ago, had the variables, streams and files that one here would have.
+    pub fn still_holds(&self, places: &Places) -> bool {
+        let has_changed =
+            |file: &String| !fs::metadata(file).is_ok_and(|found| changed_at(found) < self.began);
+        // A harness can leave its own socket as the input, and writes nothing to it.
+        let has_no_input = sayso_sandbox::has_no_input()
+            || fs::metadata("/dev/stdin").is_ok_and(|input| input.file_type().is_socket());
+        let has_same_streams = has_no_input
             && !io::stdout().is_terminal()
+            && (self.stretches.is_empty() || sayso_sandbox::has_one_output());
+        // The twin does not see a test for a file, so the folders nearest to it stand in.
+        let folders = || Names::default().survey(places.roots.iter().map(String::as_str)).folders;
+        has_same_streams
+            && self.ended.elapsed().is_ok_and(|age| age < FRESH_FOR)
+            && self.environment == environment()
             && self.inputs.len() < MAX_INPUTS
-            && !self.inputs.iter().any(is_newer)
+            && !self.inputs.iter().chain(&folders()).any(has_changed)
     }
 
     pub fn output(&self, bytes: Vec<u8>, shell_state: Vec<u8>) -> Output {

@@ -7,9 +7,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use sayso_core::policy::{Origin, split_port};
-use sayso_core::{Decision, Effect, Op, path};
+use sayso_core::{Decision, Effect, Op, Places, path};
 use sayso_sandbox::{Access, Mount, PathRule, mounts_for};
 
 use super::permit::{Permit, SYSTEM, Stop};
@@ -23,6 +24,8 @@ const MAX_FOUND_BY_NAME: usize = 200;
 #[derive(Default)]
 pub struct Plan {
     pub rules: Vec<PathRule>,
+    /// The links on the way to what is open.
+    pub links: Vec<String>,
     pub sockets: Vec<String>,
     pub ports: Vec<u16>,
     pub limits_programs: bool,
@@ -32,6 +35,7 @@ pub struct Plan {
     pub tracked_secrets: Vec<String>,
     /// Paths in the workspace that must not come to exist.
     pub absent: Vec<String>,
+    pub has_write_only: bool,
     positions: HashMap<String, usize>,
     mounts: Vec<Option<Mount>>,
 }
@@ -68,6 +72,12 @@ impl Plan {
         let mut rules: Vec<PathRule> = Vec::new();
         let judged: Vec<PathRule> =
             candidates.values().map(|(file, spelled)| plan.judge(permit, file, spelled.as_deref())).collect();
+        let open = candidates.values().zip(&judged).filter(|(_, rule)| rule.access > Access::Hidden);
+        plan.links = open
+            .filter_map(|((_, spelled), _)| spelled.as_deref())
+            .flat_map(links_in)
+            .map(str::to_owned)
+            .collect();
         let hidden: Vec<&str> = judged
             .iter()
             .filter(|rule| rule.access == Access::Hidden && permit.places().in_workspace(&rule.path))
@@ -101,6 +111,8 @@ impl Plan {
         }
         rules.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
         rules.dedup_by(|a, b| a.path == b.path);
+        plan.has_write_only =
+            rules.iter().any(|rule| rule.access == Access::Write && plan.is_write_only(permit, &rule.path));
         plan.positions =
             rules.iter().enumerate().map(|(position, rule)| (rule.path.clone(), position)).collect();
         (plan.mounts, plan.rules) = (mounts_for(&rules), rules);
@@ -201,18 +213,11 @@ impl Plan {
         let stop = |op: Op| {
             let stop =
                 permit.stop(Effect { other_path: spelled.map(str::to_owned), ..Effect::new(op, file) })?;
-            // A program's own file is its own wherever a link puts it, as with settings kept in a repository.
-            let is_linked = |own: &[String]| {
-                spelled.is_some_and(|spelled| own.iter().any(|own| own == spelled))
-                    && !permit
-                        .places()
-                        .roots
-                        .iter()
-                        .chain([&permit.places().home])
-                        .any(|wide| path::is_within(wide, file))
-            };
-            let is_own = is_linked(&permit.own_writes) || (op == Op::Read && is_linked(&permit.own_reads));
-            Some(stop).filter(|stop| stop.is_guard || stop.is_firm || !is_own)
+            Some(stop).filter(|stop| {
+                stop.is_guard
+                    || stop.is_firm
+                    || !spelled.is_some_and(|spelled| is_moved_own(permit, op, spelled, file))
+            })
         };
         let is_room = permit.leave.changed.iter().any(|changed| self.room_for(permit, changed) == Some(file));
         let is_installed = |stop: &Stop| stop.is_by_name() && own_files::is_dependency(file, permit.places());
@@ -237,7 +242,7 @@ impl Plan {
         PathRule { path: file.to_owned(), access, runs, is_pinned: false }
     }
 
-    /// A place outside that a row opens for writing can be read too, unless a guard or a written row says otherwise.
+    /// A place that a row opens for writing alone. The kernel lets it be read, since a program reads back what it wrote.
     pub fn is_write_only(&self, permit: &Permit<'_>, file: &str) -> bool {
         permit.stop(Effect::new(Op::Read, file)).is_some_and(|stop| !stop.is_guard && !stop.is_firm)
             && permit.allows(Op::Write, file)
@@ -275,9 +280,41 @@ impl Plan {
         rules.map(|rule| rule.access).max().unwrap_or(Access::Hidden)
     }
 
+    /// Whether a cover makes a folder of the person's look empty.
+    pub fn covers_folders(&self, places: &Places) -> bool {
+        let mut covered = self
+            .rules
+            .iter()
+            .zip(&self.mounts)
+            .filter(|(_, mount)| **mount == Some(Mount::Cover))
+            .map(|(rule, _)| &rule.path);
+        covered.any(|file| {
+            (places.in_workspace(file) || path::is_within(file, &places.home)) && Path::new(file).is_dir()
+        })
+    }
+
     pub fn is_mount(&self, file: &str) -> bool {
         self.positions.get(file).and_then(|position| self.mounts.get(*position)).is_some_and(Option::is_some)
     }
+}
+
+fn links_in(file: &str) -> impl Iterator<Item = &str> {
+    path::ancestors(file).filter(|at| Path::new(at).is_symlink())
+}
+
+/// A toolchain, its settings and its cache are its own wherever the person's link puts them. No command can have made
+/// a link in these folders.
+fn is_moved_own(permit: &Permit<'_>, op: Op, spelled: &str, file: &str) -> bool {
+    let places = permit.places();
+    let is_persons = |link: &str| match path::parent(link).map(|folder| path::relative(folder, &places.home))
+    {
+        Some(Some(folder)) => matches!(folder, "" | ".cache" | ".config" | ".local" | ".local/share"),
+        _ => !places.is_agents(link) && !permit.allows(Op::Write, path::parent(link).unwrap_or("/")),
+    };
+    let is_wide = places.roots.iter().chain([&places.home]).any(|wide| path::is_within(wide, file));
+    let is_built_in =
+        permit.judge(Effect::new(op, spelled), |judged| !judged.is_allowed() || !judged.ruling.is_written);
+    !is_wide && is_built_in && permit.allows(op, spelled) && links_in(spelled).all(is_persons)
 }
 
 /// The folders between a writable `top` and a protected `file`.

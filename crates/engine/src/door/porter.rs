@@ -46,12 +46,7 @@ fn passes_over_secret(judge: &Judge<'_>, judged: &[Judged<'_>]) -> bool {
         .map(|judged| &judged.effect)
         .filter(|effect| is_search(effect) && judge.places.is_agents(&effect.target));
     let folders: Vec<&str> = searches.map(|effect| effect.target.as_str()).collect();
-    // A harness can provide a search as a function of its shell, which a confined shell would lack.
-    let is_missing = |judged: &Judged<'_>| {
-        judged.effect.op == Op::Run
-            && judged.effect.other_path.as_ref().is_some_and(|program| !Path::new(program).exists())
-    };
-    if folders.is_empty() || judged.iter().any(is_missing) {
+    if folders.is_empty() {
         return false;
     }
     let (mut names, mut fixed) = (Names::default(), Vec::new());
@@ -138,6 +133,10 @@ impl<'r, 'a> Porter<'r, 'a> {
                 let mut asked = self.judge.judge(Effect::new(Op::Act, "unconfined"));
                 // The row for this act would free every command, so none is offered.
                 asked.ruling.gives_way = false;
+                notes.extend(
+                    (!asked.is_allowed())
+                        .then(|| "the policy's `unconfined` list lets a command do so unasked".to_owned()),
+                );
                 judged.push(asked);
             }
         }
@@ -150,7 +149,7 @@ impl<'r, 'a> Porter<'r, 'a> {
         let doomed = crate::undo::doomed(judged, machine);
         if !doomed.is_empty() {
             notes.push(match self.engine.undo_store(Some(self.judge.policy)).fits(&doomed) {
-                Ok(()) => "Sayso keeps a copy of the files for `sayso undo`".to_owned(),
+                Ok(()) => "if it runs, Sayso keeps a copy of the files for `sayso undo`".to_owned(),
                 Err(large) => format!(
                     "no copy can be kept: {} MiB will not fit in the undo store's {} MiB",
                     large.bytes.div_ceil(1 << 20),
@@ -226,6 +225,12 @@ impl<'r, 'a> Porter<'r, 'a> {
             _ if self.has_opaque => OnlyCopies::Kept,
             _ => OnlyCopies::Unwatched,
         };
+        let is_called = |name: &&&str| {
+            reading.commands.iter().any(|words| words.first().is_some_and(|first| first == **name))
+        };
+        leave.functions =
+            self.door.stand_ins.names.iter().filter(is_called).map(|name| (*name).to_owned()).collect();
+        self.door.stand_ins.variable.clone_into(&mut leave.functions_program);
         leave.keeps_shell = self.door.keeps_shell(self.command, reading);
         if leave.keeps_shell {
             leave.returned_names = shell_state::returned_names(self.command, reading);

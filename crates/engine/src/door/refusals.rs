@@ -30,22 +30,32 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn by_row(what: String, stop: Stop, condition: &str) -> Self {
+        let is_own = stop.row == "sayso-state";
         let advice = match &stop.needs {
-            _ if stop.is_firm && stop.row == "sayso-state" => {
-                "Sayso's own files are a person's, and no row opens them to a command.".to_owned()
-            }
+            _ if is_own => "Sayso's own files are a person's, and no row opens them to a command.".to_owned(),
             Some(needs) if stop.is_firm => {
                 format!("The user would have to change that row, or outrank it with: {needs}")
             }
             Some(needs) => format!("The user can allow it with the row: {needs}{condition}"),
             None => "Do without it, or ask the user to change that row.".to_owned(),
         };
-        Self { what, row: Some(stop.row), needs: stop.needs, advice, is_routine: false }
+        Self { what, row: Some(stop.row), needs: stop.needs.filter(|_| !is_own), advice, is_routine: false }
     }
 
     /// What the rows allow or do not speak of, but confinement cannot give.
     pub fn by_confinement(what: String, why: &str) -> Self {
         Self { what, row: None, needs: None, advice: format!("{why} {UNCONFINED}"), is_routine: false }
+    }
+
+    /// A row that ends in a slash has its folder made before the command starts.
+    pub fn for_folder(mut self, shown: &str) -> Self {
+        if let Some(needs) =
+            self.needs.as_mut().filter(|needs| needs.ends_with(shown) && self.advice.ends_with(shown))
+        {
+            needs.push('/');
+            self.advice.push('/');
+        }
+        self
     }
 
     pub fn routine(self, is_routine: bool) -> Self {

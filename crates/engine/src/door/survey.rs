@@ -24,6 +24,8 @@ struct Name {
 
 pub struct Survey {
     pub found: Vec<String>,
+    /// The folders that were read.
+    pub folders: Vec<String>,
     pub is_whole: bool,
 }
 
@@ -83,7 +85,7 @@ impl Names {
     pub fn survey<'a>(&self, folders: impl IntoIterator<Item = &'a str>) -> Survey {
         let (mut open, mut found, mut seen) =
             (VecDeque::from_iter(folders.into_iter().map(str::to_owned)), Vec::new(), 0);
-        let tops = open.len();
+        let (tops, mut folders) = (open.len(), Vec::new());
         for position in 0.. {
             // The folders themselves are read whole, however many names they hold.
             let Some(folder) = open.pop_front().filter(|_| seen < MAX_NAMES || position < tops) else {
@@ -103,7 +105,8 @@ impl Names {
                     open.push_back(path::join(&folder, &name));
                 }
             }
+            folders.push(folder);
         }
-        Survey { found, is_whole: seen < MAX_NAMES }
+        Survey { found, folders, is_whole: seen < MAX_NAMES }
     }
 }

@@ -8,7 +8,7 @@ use std::net::SocketAddr;
 use std::os::unix::fs::MetadataExt;
 use std::time::SystemTime;
 
-use sayso_core::machine::Copies;
+use sayso_core::machine::{Copies, Files};
 use sayso_core::text::{count, printable};
 use sayso_core::{Effect, Op, path};
 use sayso_sandbox::{Access, Deed, Powers, Refused, Warden};
@@ -24,6 +24,7 @@ use crate::own_files;
 
 const FOR_RUNNERS: &str = ", with `where = { by = \"project.run\" }` to open it to project runners only";
 const NOT_OPENED: &str = "The rows allow it, but the kernel's rules could not name it when the command started. Make it, or name it, in a command of its own.";
+const MAX_SEARCHED: usize = 500;
 const MAX_REMEMBERED: usize = 100_000;
 
 type Program<'a> = &'a dyn Fn() -> String;
@@ -40,6 +41,12 @@ pub struct Watch<'a> {
     pub has_mounts: Cell<bool>,
     pub is_watching: Cell<bool>,
     pub readable: RefCell<HashSet<String>>,
+}
+
+/// Whether a program looks only where it is told to, so that a refusal matters to it.
+fn is_file_tool(program: &str) -> bool {
+    ["ls", "find", "cp", "mv", "rm", "ln", "chmod", "stat", "tar", "du", "grep", "sed", "install"]
+        .contains(&path::name(program))
 }
 
 impl Watch<'_> {
@@ -94,18 +101,20 @@ impl Watch<'_> {
                 Err(Refusal::by_confinement(self.what("read", file), NOT_OPENED))
             };
         };
-        // Only the kernel's rules know a place that is open through a link, for writing or for a socket.
+        // A place can also be open for a change in it, and otherwise only through a link of the person's.
+        let is_for_writing = || {
+            self.plan.is_write_only(self.permit(), file)
+                || leave
+                    .changed
+                    .iter()
+                    .any(|changed| !leave.runs_code && !self.permit().places().is_agents(changed))
+        };
         let is_placed = !stop.is_guard
             && !stop.is_firm
-            && !leave
-                .changed
-                .iter()
-                .any(|changed| !leave.runs_code && !self.permit().places().is_agents(changed));
-        if is_open
-            && (is_placed
-                || self.is_no_secret(file, &stop, program)
-                || self.plan.is_write_only(self.permit(), file))
-        {
+            && (self.is_new(file)
+                || leave.changed.iter().any(|changed| changed == file)
+                || !is_for_writing());
+        if is_open && (is_placed || self.is_no_secret(file, &stop, program)) {
             return Ok(());
         }
         let condition = if stop.is_guard && leave.runs_project { FOR_RUNNERS } else { "" };
@@ -139,7 +148,7 @@ impl Watch<'_> {
         };
         // Tools look for their settings in each folder above the project.
         let is_on_the_way = places.roots.iter().any(|root| path::is_within(root, folder)) || folder == "/dev";
-        Err(refusal.routine(is_on_the_way && !matches!(path::name(&program()), "ls" | "find")))
+        Err(refusal.routine(is_on_the_way && !is_file_tool(&program())))
     }
 
     /// A guard on a name speaks of the project as it was, not of fixtures, dependencies or a repository that a test makes.
@@ -283,14 +292,62 @@ impl Watch<'_> {
         Err(Refusal::by_row(format!("connect to {target}"), stop.unwrap_or_else(unnamed), ""))
     }
 
+    /// The withheld variables that the command, or a file of the project's that it read, names.
+    fn wanted_variables(&self) -> Vec<&str> {
+        let (places, read) = (self.permit().places(), self.readable.borrow());
+        let is_own = |file: &&String| {
+            !self.withheld.is_empty() && places.in_workspace(file) && !own_files::is_dependency(file, places)
+        };
+        let texts: Vec<String> = read
+            .iter()
+            .filter(is_own)
+            .take(MAX_SEARCHED)
+            .filter_map(|file| self.machine.text(file))
+            .collect();
+        self.withheld
+            .iter()
+            .map(String::as_str)
+            .filter(|name| texts.iter().chain([&self.about.command]).any(|text| text.contains(name)))
+            .collect()
+    }
+
+    /// Whether the rows allow a new file in a folder that the kernel keeps closed.
+    fn lends(&self, deed: Deed<'_>) -> bool {
+        let (file, needed) = match deed {
+            Deed::Create(file) | Deed::Write(file) => (file, Access::Write),
+            Deed::Read(file) => (file, Access::Read),
+            _ => return false,
+        };
+        let is_made_here = || {
+            matches!(deed, Deed::Create(_))
+                || (self.is_new(file) && fs::symlink_metadata(file).is_ok_and(|found| found.is_file()))
+        };
+        let is_written = || {
+            self.permit().judge(Effect::new(Op::Write, file), |judged| judged.ruling.is_written)
+                || self.permit().leave.changed.iter().any(|changed| changed == file)
+        };
+        self.plan.access(file) < needed
+            && is_made_here()
+            && self.permit().allows(Op::Write, file)
+            && is_written()
+    }
+
     fn consider(&self, deed: Deed<'_>, program: Program<'_>) -> Result<(), Refusal> {
         match deed {
             Deed::Read(file) => self.read(file, program),
+            Deed::Look(file) => {
+                self.read(file, program).map_err(|refusal| refusal.routine(!is_file_tool(&program())))
+            }
             Deed::List(folder) => self.list(folder, program),
             Deed::Write(file) => self
                 .change(Op::Write, "write", file, program)
                 .and_then(|()| self.keep(file, Fate::Overwritten, program)),
-            Deed::Alter(file) | Deed::Make(file) => self.change(Op::Write, "write", file, program),
+            Deed::Alter(file) | Deed::Create(file) | Deed::Make(file) => {
+                self.change(Op::Write, "write", file, program)
+            }
+            Deed::MakeFolder(file) => self
+                .change(Op::Write, "write", file, program)
+                .map_err(|refusal| refusal.for_folder(&self.permit().places().show(file))),
             Deed::Remove(file) => {
                 self.remove("remove", file, program).and_then(|()| self.keep(file, Fate::Removed, program))
             }
@@ -321,12 +378,20 @@ impl Warden for Watch<'_> {
     }
 
     fn review(&self, deed: Deed<'_>, program: Program<'_>) -> Result<(), Refused> {
+        if self.lends(deed) {
+            return Err(Refused { is_lent: true, ..Refused::default() });
+        }
         self.consider(deed, program).map_err(|refusal| {
             // A search goes on past what it may not see, and an error would change its exit code.
             let reads_as_empty = matches!(deed, Deed::Read(_))
-                && matches!(path::name(&program()), "grep" | "rg" | "ag" | "ugrep")
+                && self.permit().leave.has_other_readers
                 && !self.permit().leave.runs_code;
-            Refused { line: self.carrier.refusals.record(&refusal), reads_as_empty }
+            Refused {
+                line: self.carrier.refusals.record(&refusal),
+                reads_as_empty,
+                is_missing: matches!(deed, Deed::Look(_)),
+                is_lent: false,
+            }
         })
     }
 
@@ -357,8 +422,9 @@ impl Warden for Watch<'_> {
         }
         if code != 0 && leave.runs_code {
             self.carrier.refusals.held_back().iter().for_each(|line| say(line));
-            if let Some(first) = self.withheld.first() {
-                let names = printable(&self.withheld.join(", "), 200);
+            let wanted = self.wanted_variables();
+            if let Some(first) = wanted.first() {
+                let names = printable(&wanted.join(", "), 200);
                 say(&format!(
                     "sayso: in case it is why this failed, it did not get the secret-looking {names}. The user can pass one with a row such as: allow env {}",
                     printable(first, 100)

@@ -14,6 +14,10 @@ pub use install::{Change, Status, install, status, uninstall};
 pub use rules::{Deeds, OwnRule, RuleFlags, RuleSources, ancestor_arguments, own_rule};
 pub use settings::SettingsError;
 
+/// Programs that Claude Code's shell defines as functions, which start the file that `PROGRAM_VARIABLE` names.
+pub const SHELL_FUNCTIONS: [&str; 3] = ["grep", "find", "rg"];
+pub const PROGRAM_VARIABLE: &str = "CLAUDE_CODE_EXECPATH";
+
 /// The hook event that Sayso answers.
 const EVENT: &str = "PreToolUse";
 

@@ -24,8 +24,10 @@ pub enum Call {
         path: PathAt,
         flags: Flags,
     },
-    Make(PathAt),
+    Make(PathAt, Made),
     Remove(PathAt),
+    /// Only the door watches these, and only at times.
+    Look(PathAt),
     /// A change to a file's mode, owner, times, size or attributes.
     Alter {
         path: PathAt,
@@ -59,6 +61,13 @@ pub enum Call {
 }
 
 #[derive(Clone, Copy)]
+pub enum Made {
+    Folder,
+    Link,
+    Special,
+}
+
+#[derive(Clone, Copy)]
 pub enum Flags {
     Argument(usize),
     /// The first field of the structure that this argument points to.
@@ -84,9 +93,9 @@ const SETXATTRAT: i64 = 463;
 const COMMON: [(i64, Call); 40] = [
     (libc::SYS_openat, Call::Open { path: at(0), flags: Flags::Argument(2) }),
     (libc::SYS_openat2, Call::Open { path: at(0), flags: Flags::Pointed(2) }),
-    (libc::SYS_mkdirat, Call::Make(at(0))),
-    (libc::SYS_mknodat, Call::Make(at(0))),
-    (libc::SYS_symlinkat, Call::Make(at(1))),
+    (libc::SYS_mkdirat, Call::Make(at(0), Made::Folder)),
+    (libc::SYS_mknodat, Call::Make(at(0), Made::Special)),
+    (libc::SYS_symlinkat, Call::Make(at(1), Made::Link)),
     (libc::SYS_unlinkat, Call::Remove(at(0))),
     (libc::SYS_truncate, Call::Alter { path: plain(0), follows: true }),
     (libc::SYS_fchmodat, Call::Alter { path: at(0), follows: true }),
@@ -128,9 +137,9 @@ const COMMON: [(i64, Call); 40] = [
 const OLDER: [(i64, Call); 17] = [
     (libc::SYS_open, Call::Open { path: plain(0), flags: Flags::Argument(1) }),
     (libc::SYS_creat, Call::Open { path: plain(0), flags: Flags::Creating }),
-    (libc::SYS_mkdir, Call::Make(plain(0))),
-    (libc::SYS_mknod, Call::Make(plain(0))),
-    (libc::SYS_symlink, Call::Make(plain(1))),
+    (libc::SYS_mkdir, Call::Make(plain(0), Made::Folder)),
+    (libc::SYS_mknod, Call::Make(plain(0), Made::Special)),
+    (libc::SYS_symlink, Call::Make(plain(1), Made::Link)),
     (libc::SYS_unlink, Call::Remove(plain(0))),
     (libc::SYS_rmdir, Call::Remove(plain(0))),
     (libc::SYS_chmod, Call::Alter { path: plain(0), follows: true }),
@@ -147,6 +156,13 @@ const OLDER: [(i64, Call); 17] = [
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER: [(i64, Call); 0] = [];
 
+pub const LOOKS: [(i64, Call); 4] = [
+    (libc::SYS_statx, Call::Look(at(0))),
+    (libc::SYS_newfstatat, Call::Look(at(0))),
+    (libc::SYS_faccessat, Call::Look(at(0))),
+    (libc::SYS_faccessat2, Call::Look(at(0))),
+];
+
 /// Calls that fail as on a kernel without them. `io_uring` would do I/O unobserved, and the keyring is shared
 /// with the real session.
 pub const ABSENT: [i64; 4] =
@@ -158,6 +174,7 @@ pub fn all() -> impl Iterator<Item = &'static (i64, Call)> {
 
 pub fn of(call: &Stopped) -> Option<Call> {
     all()
+        .chain(&LOOKS)
         .find(|(number, _)| *number == call.number && call.architecture == ARCHITECTURE)
         .map(|(_, kind)| *kind)
 }

@@ -71,7 +71,7 @@ fn socket_kind() -> Vec<sock_filter> {
 
 impl Filter {
     /// Without a network of its own, a command gets no socket that Landlock cannot hold.
-    pub fn for_door(is_watched: bool, has_own_network: bool) -> Self {
+    pub fn for_door(is_watched: bool, has_own_network: bool, reports_looks: bool) -> Self {
         let refuse = if is_watched { NOTIFY } else { fail(libc::EPERM) };
         let mut program = opening(refuse);
         let internet = if has_own_network {
@@ -100,13 +100,15 @@ impl Filter {
             let opens = when(BPF_JSET, libc::MSG_FASTOPEN as u32, vec![answer(fail(libc::EOPNOTSUPP))]);
             program.extend(call(number, [vec![argument(flags)], opens, vec![answer(ALLOW)]].concat()));
         }
-        let watched = calls::all().filter(|(number, kind)| {
-            is_watched
-                && match kind {
-                    Call::Socket | Call::SendMessage | Call::Fork | Call::AlterOpen => false,
-                    _ => ![libc::SYS_sendto, libc::SYS_pidfd_open].contains(number),
-                }
-        });
+        let watched = calls::all()
+            .chain(calls::LOOKS.iter().filter(|_| reports_looks && has_own_network))
+            .filter(|(number, kind)| {
+                is_watched
+                    && match kind {
+                        Call::Socket | Call::SendMessage | Call::Fork | Call::AlterOpen => false,
+                        _ => ![libc::SYS_sendto, libc::SYS_pidfd_open].contains(number),
+                    }
+            });
         program.extend(notify_on(watched.map(|(number, _)| *number).collect()));
         Self(program)
     }

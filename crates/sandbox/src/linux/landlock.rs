@@ -26,7 +26,7 @@ pub const SIGNALS: u64 = 1 << 1;
 
 const WRITE_FILE: u64 = 1 << 1;
 const READ_FILE: u64 = 1 << 2;
-const READ_FOLDER: u64 = 1 << 3;
+pub const READ_FOLDER: u64 = 1 << 3;
 /// Removing, making, linking and renaming: bits 4 to 13.
 const CHANGE_FOLDERS: u64 = (1 << 14) - (1 << 4);
 const TRUNCATE: u64 = 1 << 14;

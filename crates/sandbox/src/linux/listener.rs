@@ -69,7 +69,11 @@ impl Listener {
                     flags,
                     srcfd: descriptor.as_raw_fd() as u32,
                     newfd: 0,
-                    newfd_flags: libc::O_CLOEXEC as u32,
+                    newfd_flags: if rustix::io::fcntl_getfd(&descriptor).is_ok_and(|flags| flags.is_empty()) {
+                        0
+                    } else {
+                        libc::O_CLOEXEC as u32
+                    },
                 };
                 // SAFETY: the kernel only reads the structure.
                 if unsafe { libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &gift) } >= 0 {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use sayso_engine::door::{Confines, Deeds, Door, Leave};
+use sayso_engine::door::{Confines, Deeds, Door, StandIns};
 use sayso_engine::{Engine, EngineError};
 use sayso_harness::claude_code::{self, Event};
 
@@ -130,15 +130,12 @@ fn decide(
         has_shell: door_call.is_none(),
         wants_unconfined: event.wants_unconfined() || door_call.is_some_and(|call| call.is_unconfined),
         harness_rule: Some(&harness_rule),
+        stand_ins: StandIns { names: &claude_code::SHELL_FUNCTIONS, variable: claude_code::PROGRAM_VARIABLE },
     };
     let examined = engine.examine(request, Some(&door))?;
-    let keeps_shell = examined
-        .admission
-        .as_ref()
-        .and_then(|admission| admission.leave.as_ref())
-        .is_some_and(Leave::keeps_shell);
-    let rewritten = match engine.prepare(request, &examined, event.call.as_deref())? {
-        Some(ticket) => Some(rewrite::through_door(&ticket, command, keeps_shell)?),
+    let leave = examined.admission.as_ref().and_then(|admission| admission.leave.as_ref());
+    let rewritten = match engine.prepare(request, &examined, event.call.as_deref())?.zip(leave) {
+        Some((ticket, leave)) => Some(rewrite::through_door(&ticket, command, leave)?),
         None => door_call.map(|call| call.command.clone()),
     };
     Ok(match rewritten {

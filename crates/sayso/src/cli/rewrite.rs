@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use sayso_core::path;
+use sayso_engine::door::{FUNCTIONS, Leave};
 
 /// An agent's own call of `sayso run`, which the hook treats as the command inside it.
 pub struct DoorCall {
@@ -37,16 +38,21 @@ fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-pub fn through_door(ticket: &Path, command: &str, keeps_shell: bool) -> Result<String> {
+pub fn through_door(ticket: &Path, command: &str, leave: &Leave) -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where sayso is")?;
     let word = |file: &Path| {
         Ok::<_, anyhow::Error>(
             shlex::try_quote(file.to_str().context("a path of Sayso's is not UTF-8")?)?.into_owned(),
         )
     };
-    let call = format!("{} run --ticket {} -- {}", word(&program)?, word(ticket)?, quoted(command));
+    let functions = match leave.functions() {
+        [] => String::new(),
+        names => format!("{FUNCTIONS}=$(typeset -f {}; :) ", names.join(" ")),
+    };
+    let call =
+        format!("{functions}{} run --ticket {} -- {}", word(&program)?, word(ticket)?, quoted(command));
     // The command's output goes round the substitution, which takes only what Sayso writes to descriptor 3.
-    Ok(if keeps_shell {
+    Ok(if leave.keeps_shell() {
         format!("{{ eval \"$({call} 3>&1 >&4 4>&-; echo \"(exit $?)\")\"; }} 4>&1")
     } else {
         call

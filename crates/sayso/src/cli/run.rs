@@ -11,7 +11,7 @@ use clap::Args;
 use sayso_core::text::printable;
 use sayso_core::{Decision, Request, Verdict};
 use sayso_engine::Engine;
-use sayso_engine::door::{self, Confines, Door, Outcome};
+use sayso_engine::door::{self, Confines, Door, Outcome, StandIns};
 use serde_json::json;
 
 use super::output::Output;
@@ -82,6 +82,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
         has_shell: false,
         wants_unconfined: arguments.unconfined,
         harness_rule: None,
+        stand_ins: StandIns::default(),
     };
     let examined = engine.examine(&request, Some(&door))?;
     let verdict = &examined.verdict;
@@ -96,6 +97,12 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
     );
     match (verdict.decision, terminal()) {
         (Decision::Allow, _) => {}
+        (Decision::Ask, _) if let Some(file) = examined.report.as_ref().and_then(door::changed_meanwhile) => {
+            return Ok(Outcome::Refused(format!(
+                "{} changed meanwhile, so nothing was written; run the command again",
+                examined.workspace.places.show(file)
+            )));
+        }
         (Decision::Ask, Some(terminal)) => {
             let is_yes = ask(terminal, verdict).context("cannot ask at the terminal")?;
             engine.note("answer", &json!({ "id": verdict.id, "answer": if is_yes { "once" } else { "refuse" }, "at": "terminal" }))?;

@@ -32,6 +32,7 @@ pub const LATEST: Undoing<'static> = Undoing {
     workspace: "here",
     force: false,
     is_replaceable: &|_| false,
+    was_written_after: &|_, _| false,
     is_incidental: &|_| false,
 };
 pub const FORCED: Undoing<'static> = Undoing { force: true, ..LATEST };

@@ -11,6 +11,7 @@ use std::time::Duration;
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 
 use super::launch::{Launched, PROXY_PORT};
+use crate::linux::address::is_open;
 use crate::linux::{resolver, system};
 use crate::{Carrier, Route};
 
@@ -57,16 +58,22 @@ fn reachable(address: SocketAddr) -> SocketAddr {
 }
 
 impl<'a> Bridges<'a> {
-    pub fn new(launched: &'a Launched, carrier: &'a dyn Carrier) -> io::Result<Self> {
+    pub fn new(launched: &'a Launched, carrier: &'a dyn Carrier, ports: &[u16]) -> io::Result<Self> {
         let bridges = Self { launched, carrier, state: Mutex::default(), has_closed: Condvar::new() };
         match &launched.proxy {
             Some(proxy) => {
                 bridges.state().servers.insert(proxy.local_addr()?.port(), proxy.local_addr()?);
                 bridges.open(proxy.try_clone()?, Some(Route::Proxy))?;
             }
-            // No call will say when the proxy is wanted.
+            // No call will say when these are wanted.
             None if launched.listener.is_none() => {
-                bridges.lead_out((Ipv4Addr::LOCALHOST, PROXY_PORT).into(), Route::Proxy)?
+                bridges.lead_out((Ipv4Addr::LOCALHOST, PROXY_PORT).into(), Route::Proxy)?;
+                for port in ports.iter().filter(|port| is_open(std::process::id(), **port, true)) {
+                    bridges.lead_out(
+                        (Ipv4Addr::LOCALHOST, *port).into(),
+                        Route::Host("localhost".to_owned(), *port),
+                    )?;
+                }
             }
             None => {}
         }

@@ -55,13 +55,15 @@ fn set_up(child: &Child<'_>, control: &OwnedFd) -> io::Result<Infallible> {
             handed.push(step("open a namespace", File::open(format!("/proc/self/ns/{namespace}")))?.into());
         }
         wait_for_keeper(control)?;
-        mounts::build(confinement.paths, &sources, &ruleset)?;
+        mounts::build(confinement, &sources, &ruleset)?;
     }
     for device in DEVICES {
         if let Ok(device) = open_path(&format!("/dev/{device}")) {
             step("allow a device", ruleset.allow(device, landlock::READ | landlock::WRITE))?;
         }
     }
+    // `ttyname` looks through the names.
+    open_path("/dev").and_then(|devices| ruleset.allow(devices, landlock::READ_FOLDER)).ok();
     handed.insert(0, open_path("/")?);
     step("enter the working folder", process::chdir(confinement.cwd))?;
     step(
@@ -72,12 +74,12 @@ fn set_up(child: &Child<'_>, control: &OwnedFd) -> io::Result<Infallible> {
         ),
     )?;
     // A process can have one listener only, and a sandbox around this one may have it.
-    match Filter::for_door(true, child.has_namespaces).install() {
+    match Filter::for_door(true, child.has_namespaces, confinement.reports_looks).install() {
         Ok(listener) => handed.push(listener),
         Err(_) => {
             step(
                 "install the seccomp filter",
-                Filter::for_door(false, child.has_namespaces).install_unwatched(),
+                Filter::for_door(false, child.has_namespaces, false).install_unwatched(),
             )?;
             let mut ports = confinement.ports.iter().chain([&child.proxy_port]);
             step("allow a port", ports.try_for_each(|port| ruleset.allow_port(*port)))?;

@@ -3,16 +3,16 @@
 use std::fs;
 use std::os::fd::OwnedFd;
 
-use rustix::fs::FileType;
+use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags};
 use sayso_core::path;
 
 use super::Review;
 use super::child::DEVICES;
 use super::keeper::Stop;
-use crate::Deed;
-use crate::linux::calls::{Call, PathAt};
+use crate::linux::calls::{Call, Flags, Made, PathAt};
 use crate::linux::listener::{Answer, Stopped};
 use crate::linux::paths::{self, Resolved};
+use crate::{Deed, Refused};
 
 struct Files<'a> {
     call: &'a Stopped,
@@ -24,14 +24,29 @@ pub fn review(call: &Stopped, kind: Call, root: &OwnedFd, review: Review<'_>) ->
     let existing =
         |at, follows| Ok::<_, Stop>(files.resolve(at, follows)?.filter(|file| file.kind.is_some()));
     match kind {
-        Call::Open { path, flags } => files.open(path, flags.of(call)?, review)?,
-        Call::Make(at) => {
+        Call::Open { path, flags } => return files.open(path, flags, review),
+        Call::Make(at, what) => {
             if let Some(made) = files.resolve(at, false)?.filter(is_new) {
-                let is_link = call.number == libc::SYS_symlinkat || at.path == 1 && at.folder.is_none();
-                review(if is_link { Deed::Link(&made.path) } else { Deed::Make(&made.path) })?;
+                review(match what {
+                    Made::Folder => Deed::MakeFolder(&made.path),
+                    Made::Link => Deed::Link(&made.path),
+                    Made::Special => Deed::Make(&made.path),
+                })?;
             }
         }
-        Call::Remove(at) => existing(at, false)?.map_or(Ok(()), |file| review(Deed::Remove(&file.path)))?,
+        // Git tries to remove each folder above a ref that it deletes, until one is not empty.
+        Call::Remove(at) => existing(at, false)?
+            .filter(|file| !is_full_folder(file))
+            .map_or(Ok(()), |file| review(Deed::Remove(&file.path)))?,
+        Call::Look(at) => {
+            let spelled = paths::spelled(call, at)?;
+            let is_covered = !spelled.is_empty()
+                && paths::open(root, &spelled, OFlags::NOFOLLOW).is_err()
+                && fs::symlink_metadata(&spelled).is_ok();
+            if let Some(file) = is_covered.then(|| files.resolve_spelled(&spelled, false)).flatten() {
+                review(Deed::Look(&file.path))?;
+            }
+        }
         // With no path, the call is about a file that is already open.
         Call::Alter { path, .. } if call.argument(path.path) == 0 => {}
         Call::Alter { path, follows } => {
@@ -73,6 +88,11 @@ fn is_new(file: &Resolved) -> bool {
     file.kind.is_none() && path::parent(&file.path).is_some_and(|folder| fs::symlink_metadata(folder).is_ok())
 }
 
+fn is_full_folder(file: &Resolved) -> bool {
+    file.kind == Some(FileType::Directory)
+        && fs::read_dir(&file.path).is_ok_and(|mut names| names.next().is_some())
+}
+
 impl Files<'_> {
     fn resolve(&self, at: PathAt, follows: bool) -> Result<Option<Resolved>, Stop> {
         Ok(self.resolve_spelled(&paths::spelled(self.call, at)?, follows))
@@ -93,20 +113,43 @@ impl Files<'_> {
         Some(file)
     }
 
-    fn open(&self, at: PathAt, flags: i32, review: Review<'_>) -> Result<(), Stop> {
-        let has = |flag: i32| flags & flag == flag;
-        if has(libc::O_PATH) {
-            return Ok(());
+    fn open(&self, at: PathAt, given: Flags, review: Review<'_>) -> Result<Answer, Stop> {
+        let flags = given.of(self.call)?;
+        let file =
+            if flags & libc::O_PATH == 0 { self.resolve(at, flags & libc::O_NOFOLLOW == 0)? } else { None };
+        let Some(file) = file else { return Ok(Answer::Continue) };
+        match self.review_open(&file, flags, review) {
+            Err(refused) if refused.is_lent => {
+                let mode = if let Flags::Argument(position) = given {
+                    self.call.argument(position + 1) as u32 & 0o777
+                } else {
+                    0o600
+                };
+                let mode = Mode::from_raw_mode(if flags & libc::O_CREAT == 0 { 0 } else { mode });
+                let flags = OFlags::from_bits_truncate(flags as u32) | OFlags::NONBLOCK;
+                Ok(Answer::Give(rustix::fs::openat2(
+                    CWD,
+                    &file.path,
+                    flags,
+                    mode,
+                    ResolveFlags::NO_SYMLINKS,
+                )?))
+            }
+            reviewed => Ok(reviewed.map(|()| Answer::Continue)?),
         }
-        let Some(file) = self.resolve(at, !has(libc::O_NOFOLLOW))? else { return Ok(()) };
+    }
+
+    fn review_open(&self, file: &Resolved, flags: i32, review: Review<'_>) -> Result<(), Refused> {
+        let has = |flag: i32| flags & flag == flag;
         let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
         match file.kind {
-            None if has(libc::O_CREAT) && is_new(&file) => review(Deed::Make(&file.path))?,
+            None if has(libc::O_CREAT) && is_new(file) => review(Deed::Create(&file.path))?,
             None | Some(FileType::Symlink) => {}
             Some(_) if has(libc::O_CREAT | libc::O_EXCL) || self.is_own_stream(&file.path, writes) => {}
             Some(FileType::Directory) if has(libc::O_TMPFILE) => {
                 review(Deed::Make(&path::join(&file.path, ".tmp")))?
             }
+            Some(FileType::Directory) if file.path == "/dev" => {}
             Some(FileType::Directory) => review(Deed::List(&file.path))?,
             Some(_) => {
                 if writes {

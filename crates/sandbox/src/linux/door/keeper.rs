@@ -52,6 +52,7 @@ struct Keeper<'a> {
     sockets: Sockets<'a>,
     /// The line to the caller, while it waits.
     line: Option<&'a OwnedFd>,
+    is_killing: bool,
 }
 
 pub fn keep(confinement: &Confinement<'_>, warden: &dyn Warden, line: &OwnedFd) -> io::Result<()> {
@@ -63,7 +64,7 @@ pub fn keep(confinement: &Confinement<'_>, warden: &dyn Warden, line: &OwnedFd) 
     let children =
         system::watch_signals(&[PASSED_SIGNALS.as_slice(), &[libc::SIGCHLD, libc::SIGTTOU]].concat())?;
     let launched = launch::launch(confinement)?;
-    let bridges = Bridges::new(&launched, warden.carrier())?;
+    let bridges = Bridges::new(&launched, warden.carrier(), confinement.ports)?;
     warden.begin(&launched.powers);
     // A signal for the command's process group, or the terminal's closing, must not end the watch.
     process::setsid().ok();
@@ -71,7 +72,14 @@ pub fn keep(confinement: &Confinement<'_>, warden: &dyn Warden, line: &OwnedFd) 
     let_go_of(&[0, 1])?;
     close_inherited();
     let sockets = Sockets::new(&launched, &bridges, warden);
-    let mut keeper = Keeper { launched: &launched, warden, bridges: &bridges, sockets, line: Some(line) };
+    let mut keeper = Keeper {
+        launched: &launched,
+        warden,
+        bridges: &bridges,
+        sockets,
+        line: Some(line),
+        is_killing: false,
+    };
     thread::scope(|scope| {
         keeper.watch(&children, scope);
         bridges.drain(scope, LAST_BYTES);
@@ -145,14 +153,18 @@ impl<'a> Keeper<'a> {
             if !ended.is_empty() && rustix::io::read(children, &mut [0; 1024]).is_ok() && !self.reap(scope) {
                 return;
             }
+            // Each death makes more of them the keeper's own children.
+            if self.is_killing {
+                kill_children();
+            }
         }
     }
 
-    /// A caller that was killed outright takes the command with it.
+    /// A caller that was killed outright takes the command with it, and all that it started.
     fn pass_signal(&mut self) {
         let mut number = [libc::SIGKILL as u8];
         if self.line.is_some_and(|line| rustix::io::read(line, &mut number) != Ok(1)) {
-            self.line = None;
+            (self.line, self.is_killing) = (None, true);
         }
         let [number] = number;
         Signal::from_named_raw(number.into())
@@ -236,18 +248,35 @@ impl<'a> Keeper<'a> {
             .reads_as_empty
             .then(|| rustix::fs::memfd_create("hidden", rustix::fs::MemfdFlags::CLOEXEC).ok())
             .flatten();
-        empty.map_or(
-            Answer::Fail(if call.number == libc::SYS_kill { libc::EPERM } else { libc::EACCES }),
-            Answer::Give,
-        )
+        let error = match call.number {
+            libc::SYS_kill => libc::EPERM,
+            _ if refused.is_missing => libc::ENOENT,
+            _ => libc::EACCES,
+        };
+        empty.map_or(Answer::Fail(error), Answer::Give)
+    }
+}
+
+fn parent_of(process: &u32) -> Option<u32> {
+    let status = fs::read(format!("/proc/{process}/status")).ok()?;
+    String::from_utf8_lossy(&status).lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
+}
+
+fn kill_children() {
+    let processes = fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    for child in processes
+        .filter(|process| parent_of(process) == Some(std::process::id()))
+        .filter_map(|child| Pid::from_raw(child as i32))
+    {
+        process::kill_process(child, Signal::KILL).ok();
     }
 }
 
 fn review_signal(call: &Stopped, number: usize, review: Review<'_>) -> Result<Answer, Stop> {
-    let parent_of = |process: &u32| {
-        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
-    };
     let target = (call.argument(0) as i32).unsigned_abs();
     let is_anothers = parent_of(&target).is_some()
         && !std::iter::successors(parent_of(&target), parent_of).any(|above| above == std::process::id());

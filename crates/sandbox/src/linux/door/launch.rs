@@ -48,6 +48,8 @@ pub fn try_out() -> Powers {
         cwd: "/",
         environment: &[],
         paths: &[],
+        links: &[],
+        reports_looks: false,
         limits_programs: false,
         sockets: &[],
         ports: &[],
@@ -78,9 +80,11 @@ fn start(confinement: &Confinement<'_>, proxy: Option<TcpListener>) -> io::Resul
     };
     let namespaces = libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWIPC | libc::CLONE_NEWNET;
     let forked = system::fork(if child.has_namespaces { namespaces } else { 0 });
-    let Some(command) = Pid::from_raw(
-        forked.map_err(|error| io::Error::other(format!("cannot create namespaces: {error}")))? as i32,
-    ) else {
+    let cause = |error| match error {
+        rustix::io::Errno::NOSPC => io::Error::other("the sysctl user.max_user_namespaces allows no more"),
+        error => io::Error::other(format!("cannot create them: {error}")),
+    };
+    let Some(command) = Pid::from_raw(forked.map_err(cause)? as i32) else {
         drop(control);
         child::run(&child, &inner_control)
     };

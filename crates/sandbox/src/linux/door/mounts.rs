@@ -13,7 +13,7 @@ use sayso_core::path;
 use super::child::step;
 use crate::linux::landlock::{self, Ruleset};
 use crate::linux::system::make_read_only;
-use crate::{Mount, PathRule, mounts_for};
+use crate::{Confinement, Mount, PathRule, mounts_for};
 
 /// The command's own, and so a place to make files that are mounted elsewhere. They stay, or those mounts would lose their names.
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -55,7 +55,14 @@ fn mount_memory(at: &str, options: &std::ffi::CStr) -> rustix::io::Result<()> {
     mount::mount("tmpfs", at, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, options)
 }
 
-pub fn build(rules: &[PathRule], sources: &[Option<OwnedFd>], ruleset: &Ruleset) -> io::Result<()> {
+pub fn build(
+    confinement: &Confinement<'_>,
+    sources: &[Option<OwnedFd>],
+    ruleset: &Ruleset,
+) -> io::Result<()> {
+    let rules = confinement.paths;
+    let links: Vec<_> =
+        confinement.links.iter().filter_map(|link| Some((link, fs::read_link(link).ok()?))).collect();
     // Mounts that the person makes later stay out, since they would come in writable.
     step(
         "make mounts private",
@@ -78,10 +85,10 @@ pub fn build(rules: &[PathRule], sources: &[Option<OwnedFd>], ruleset: &Ruleset)
         (path::join(SHARED_MEMORY, ".sayso-blank"), path::join(SHARED_MEMORY, ".sayso-resolver"));
     let blank_file = File::create_new(&blank)?;
     blank_file.set_permissions(Permissions::from_mode(0o000))?;
-    let mut covers: Vec<(&str, OwnedFd)> = Vec::new();
+    let mut covers: Vec<&str> = Vec::new();
     for (at, kind, is_folder, tree) in planned.into_iter().filter(|(at, ..)| *at != "/") {
-        let placed = || -> io::Result<Option<OwnedFd>> {
-            if covers.iter().any(|(cover, _)| path::is_within(at, cover)) && !Path::new(at).exists() {
+        let place = || -> io::Result<()> {
+            if covers.iter().any(|cover| path::is_within(at, cover)) && !Path::new(at).exists() {
                 fs::create_dir_all(if is_folder { at } else { path::parent(at).unwrap_or("/") })?;
                 (!is_folder).then(|| File::create(at)).transpose()?;
             }
@@ -90,15 +97,23 @@ pub fn build(rules: &[PathRule], sources: &[Option<OwnedFd>], ruleset: &Ruleset)
                     make_read_only(tree.as_fd(), c"").and_then(|()| attach(tree, at))?
                 }
                 Some(tree) => attach(tree, at)?,
-                None if is_folder => return Ok(mount_memory(at, c"mode=755").map(|()| open_source(at))?),
+                None if is_folder => mount_memory(at, c"mode=755")?,
                 None => attach_read_only(&blank_file, at)?,
             }
-            Ok(None)
+            Ok(())
         };
-        let cover = step(&format!("mount on {at}"), placed())?;
-        covers.extend(cover.map(|cover| (at, cover)));
+        step(&format!("mount on {at}"), place())?;
+        covers.extend((kind == Mount::Cover && is_folder).then_some(at));
     }
-    for (at, _) in covers {
+    for (link, target) in
+        links.iter().filter(|(link, _)| covers.iter().any(|cover| path::is_within(link, cover)))
+    {
+        // It is there already if a mount brought it back.
+        fs::create_dir_all(path::parent(link).unwrap_or("/"))
+            .and_then(|()| std::os::unix::fs::symlink(target, link))
+            .ok();
+    }
+    for at in covers {
         step(
             "seal a cover",
             mount::mount_remount(

@@ -144,7 +144,7 @@ impl<'a> Observer<'a> {
                 self.change(call, to.path, false);
                 return Ok(self.guard_secret(call, &from));
             }
-            Call::Make(at) => {
+            Call::Make(at, _) => {
                 if let Some(made) = self.resolve(call, at, false)?.filter(|made| made.kind.is_none()) {
                     self.change(call, made.path, false);
                 }
@@ -177,6 +177,7 @@ impl<'a> Observer<'a> {
                 }
             }
             Call::Fork => self.forks += 1,
+            Call::Look(_) => {}
             Call::Privileged(deed) => return Ok(self.withhold(&format!("the power to {deed}"))),
             Call::Socket | Call::Reach(_) | Call::SendMessage | Call::Bind | Call::Listen => {
                 return self.observe_socket(call, kind);

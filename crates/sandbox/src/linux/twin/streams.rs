@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, Write};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::OwnedFd;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{self, FileType, MemfdFlags};
@@ -31,15 +31,13 @@ impl Streams {
         let (input, decoy) =
             if like_own { input_like_own()? } else { (File::open("/dev/null")?.into(), None) };
         let (first, inner_first) = channel(like_own && io::stdout().is_terminal())?;
-        let identity =
-            |stream: BorrowedFd<'_>| fs::fstat(stream).ok().map(|found| (found.st_dev, found.st_ino));
+
         // One channel keeps the exact order.
-        let (second, inner_second) =
-            if like_own && identity(io::stdout().as_fd()) == identity(io::stderr().as_fd()) {
-                (None, inner_first.try_clone()?)
-            } else {
-                channel(like_own && io::stderr().is_terminal()).map(|(outer, inner)| (Some(outer), inner))?
-            };
+        let (second, inner_second) = if !like_own || crate::has_one_output() {
+            (None, inner_first.try_clone()?)
+        } else {
+            channel(io::stderr().is_terminal()).map(|(outer, inner)| (Some(outer), inner))?
+        };
         let shell_state = fs::memfd_create("shell-state", MemfdFlags::CLOEXEC)?;
         let inner = [input, inner_first, inner_second, shell_state.try_clone()?];
         Ok((
