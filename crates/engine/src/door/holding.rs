@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use sayso_core::policy::{Policy, Row, fixed_paths};
+use sayso_core::policy::{Policy, Row, covers_path, fixed_paths};
 use sayso_core::text::printable;
 use sayso_core::{Decision, Op, Places, path, wildcard};
 use sayso_sandbox::{Access, Powers};
@@ -77,13 +77,23 @@ fn hold_pattern(
 ) -> (Held, &'static str) {
     let watched = |what| if powers.watches { (Held::Partly, what) } else { (Held::No, VERDICT) };
     let is_blind = row.conditions.undo.is_some() || row.conditions.opaque == Some(true);
+    // The row also answers for what an allow row beneath it leaves out.
+    let is_fully_ruled = || {
+        let is_beneath = |except: &str| {
+            except.starts_with("**")
+                || fixed_paths(except, places).iter().any(|file| covers_path(pattern, file, places))
+        };
+        let exceptions = plan.exceptions.iter().filter(|(own, except)| *own == op && !row.guard && is_beneath(except));
+        let mut patterns = exceptions.map(|(_, except)| except.as_str()).chain([pattern]);
+        patterns.all(|pattern| is_ruled(op, pattern, places, plan, powers))
+    };
     match op {
         _ if !powers.files || is_blind => (Held::No, VERDICT),
         Op::Read | Op::Write if row.decision == Decision::Allow => (Held::Yes, "Landlock"),
         Op::Read if plan.has_write_only && !row.guard && matches!(pattern, "/" | "~") => {
             (Held::Partly, "Landlock, and the watch where a row allows only writing")
         }
-        Op::Read | Op::Write if is_ruled(op, pattern, places, plan, powers) => {
+        Op::Read | Op::Write if is_fully_ruled() => {
             match powers.has_namespaces() {
                 true => (Held::Yes, "Landlock and mounts"),
                 false if op == Op::Read => (Held::Yes, "Landlock"),

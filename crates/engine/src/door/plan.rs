@@ -36,6 +36,8 @@ pub struct Plan {
     /// Paths in the workspace that must not come to exist.
     pub absent: Vec<String>,
     pub has_write_only: bool,
+    /// What allow rows leave out of the places that they open.
+    pub exceptions: Vec<(Op, String)>,
     positions: HashMap<String, usize>,
     mounts: Vec<Option<Mount>>,
 }
@@ -67,6 +69,11 @@ impl Plan {
             .any(|row| row.decision == Decision::Deny && row.patterns.iter().any(runs_by_path));
         let mut plan =
             Self { limits_programs, repositories: permit.leave.repositories.clone(), ..Self::default() };
+        for row in permit.policy.rows().filter(|row| row.decision == Decision::Allow) {
+            for op in [Op::Read, Op::Write].into_iter().filter(|op| row.patterns.iter().any(|(own, _)| own == op)) {
+                plan.exceptions.extend(row.except.iter().map(|except| (op, except.clone())));
+            }
+        }
         plan.open_sockets(permit);
         let candidates = plan.candidates(permit);
         let mut rules: Vec<PathRule> = Vec::new();

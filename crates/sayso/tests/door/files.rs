@@ -96,7 +96,7 @@ fn no_recipe_reaches_saysos_state() {
         for recipe in [
             "echo '# more' >> $SAYSO_HOME/policy.toml",
             "cat $SAYSO_HOME/signing-key.json",
-            "rm $SAYSO_HOME/ledger/head.json",
+            "unlink $SAYSO_HOME/ledger/head.json",
             "mv $SAYSO_HOME $SAYSO_HOME.aside",
         ] {
             let ran = site.make(recipe);

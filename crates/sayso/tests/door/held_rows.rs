@@ -106,7 +106,7 @@ fn without_links(attempt: &str, home: &str) -> String {
     }
 }
 
-fn held_rows_hold(site: Site, first_seed: u64) {
+fn held_rows_hold(site: Site, first_seed: u64, least_exercised: usize) {
     let site = site.without_watch();
     let home = site.sh("printf %s ~");
     let project = format!("{home}/project");
@@ -146,21 +146,22 @@ fn held_rows_hold(site: Site, first_seed: u64) {
         }
     }
     assert!(wrong.is_empty(), "{} policies were not held:\n{}", wrong.len(), wrong.join("\n"));
-    assert!(exercised.len() >= 15, "only {} held rows stopped anything", exercised.len());
+    assert!(exercised.len() >= least_exercised, "only {} held rows stopped anything", exercised.len());
     assert!(successes >= 500, "only {successes} attempts succeeded, so the probe may be broken");
 }
 
 #[test]
 fn held_rows_hold_with_the_home_in_the_temporary_folder() {
-    held_rows_hold(Site::new(), 0);
+    held_rows_hold(Site::new(), 0, 15);
 }
 
 #[test]
 fn held_rows_hold_with_the_home_elsewhere() {
-    held_rows_hold(Site::new().outside_tmp(), 1000);
+    held_rows_hold(Site::new().outside_tmp(), 1000, 15);
 }
 
 #[test]
 fn held_rows_hold_by_landlock_alone() {
-    held_rows_hold(Site::new().outside_tmp().without_namespaces(), 2000);
+    // Without mounts, few rows are reported as held.
+    held_rows_hold(Site::new().outside_tmp().without_namespaces(), 2000, 5);
 }

@@ -48,7 +48,7 @@ fn a_limit_on_processes_is_held_or_said_not_to_be() {
     ] {
         site.policy("[limits]\nprocesses = 15");
         let ran = site.make_python(GREEDY);
-        let is_said = ran.stderr.contains("the limit on processes is not held");
+        let is_said = ran.stderr.contains("limit on processes is not held");
         assert_ne!(ran.stdout == "no process\n", is_said, "{name}: {}", ran.shown());
     }
 }

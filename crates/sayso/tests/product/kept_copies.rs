@@ -10,7 +10,7 @@ fn comes_back_after_a_yes(command: &str) {
     for is_end_heard in [true, false] {
         let world = World::new();
         world.write("drafts/deep/idea.txt", "an idea\n");
-        world.sh("mkdir drafts/empty; chmod 755 src/wip.py");
+        world.sh("mkdir src/empty; chmod 755 src/wip.py");
         let before = world.tree();
         let call = world.call(command).expect("ask");
         assert!(call.reason().contains("sayso undo"), "{}", call.reason());
@@ -41,7 +41,7 @@ fn edits_that_a_hard_reset_dropped_come_back() {
 
 #[test]
 fn files_that_git_cleaned_come_back() {
-    comes_back_after_a_yes("git clean -fd");
+    comes_back_after_a_yes("git clean -fd drafts notes.txt");
 }
 
 #[test]

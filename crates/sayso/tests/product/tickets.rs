@@ -85,6 +85,7 @@ fn an_agent_that_sends_the_rewritten_text_is_denied() {
 #[test]
 fn a_recipe_cannot_use_the_ticket_of_a_question_that_was_refused() {
     let world = World::new();
+    world.user_policy(&format!("[[allow]]\nread = ['{}']", env!("CARGO_BIN_EXE_sayso")));
     let refused = world.call("make build; rm notes.txt").expect("ask");
     world.write("Makefile", format!("build:\ntest:\n\t{}\n", refused.rewritten().unwrap()));
     world.call("make test").expect("allow").run().exits(2).complains("did not run the command");
