@@ -9,7 +9,9 @@ pub struct Entry {
     pub in_project: bool,
     pub reader: Option<Reader>,
     pub reads_own: Vec<String>,
-    pub keeps: Vec<String>, pub installs_to: Vec<String>, pub credentials: Vec<String>,
+    pub keeps: Vec<String>,
+    pub installs_to: Vec<String>,
+    pub credentials: Vec<String>,
     pub default_command: Option<String>,
     pub usage: Usage,
     /// Each subcommand's pattern and usage.

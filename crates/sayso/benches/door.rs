@@ -16,7 +16,8 @@ const ROUNDS: usize = 200;
 const WORK_ROUNDS: usize = 30;
 
 fn main() -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    // A home folder seldom lies in the temporary folder, where it would need covers.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let home = folder.path();
     let (plain, listed) = (home.join("plain.toml"), home.join("listed.toml"));
     fs::write(&plain, "version = 1\n")?;

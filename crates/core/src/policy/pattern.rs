@@ -100,16 +100,35 @@ pub fn anchored<'a>(pattern: &'a str, places: &'a Places) -> (impl Iterator<Item
     (folders.iter().map(String::as_str).chain(matches!(first, "" | "**").then_some("/")), rest)
 }
 
-fn match_path(pattern: &str, target: &str, places: &Places, any_case: bool) -> Option<Specificity> {
-    // Most patterns fail here: the target lacks the plain text that they end with.
-    let is_special = |byte: u8| {
-        matches!(byte, b'/' | b'*' | b'?' | b']' | b'\\' | b'$' | b'~') || byte.is_ascii_uppercase()
+/// Most patterns fail here: the target lacks the plain text that they start or end with.
+fn may_match(pattern: &[u8], target: &str, places: &Places, any_case: bool) -> bool {
+    let is_special = |byte: &u8| matches!(byte, b'*' | b'?' | b'[' | b']' | b'\\' | b'$' | b'~' | b'/');
+    let is_same =
+        |(wanted, found): (&u8, &u8)| wanted == found || (any_case && wanted.eq_ignore_ascii_case(found));
+    let starts_as = |name: &[u8], text: &[u8]| {
+        name.starts_with(b"./")
+            || name == b"."
+            || name.iter().take_while(|byte| !is_special(byte)).zip(text).all(is_same)
     };
-    let plain =
-        pattern.trim_end_matches('*').as_bytes().rsplit(|byte| is_special(*byte)).next().unwrap_or_default();
-    let is_there =
-        |window: &[u8]| if any_case { window.eq_ignore_ascii_case(plain) } else { window == plain };
-    if plain.len() > 2 && !target.as_bytes().windows(plain.len()).any(is_there) {
+    match pattern {
+        [b'/', name @ ..] => starts_as(name, target.as_bytes().get(1..).unwrap_or_default()),
+        [b'~', b'/', name @ ..] => {
+            path::relative(target, &places.home).is_some_and(|rest| starts_as(name, rest.as_bytes()))
+        }
+        _ => {
+            let mut pieces = pattern.rsplit(is_special);
+            let plain =
+                if pattern.ends_with(b"*") { pieces.nth(1) } else { pieces.next() }.unwrap_or_default();
+            let is_anchor = pattern.contains(&b'$');
+            plain.len() < 3
+                || is_anchor
+                || target.as_bytes().windows(plain.len()).any(|window| plain.iter().zip(window).all(is_same))
+        }
+    }
+}
+
+fn match_path(pattern: &str, target: &str, places: &Places, any_case: bool) -> Option<Specificity> {
+    if !may_match(pattern.as_bytes(), target, places, any_case) {
         return None;
     }
     let (anchors, rest) = anchored(pattern, places);

@@ -83,7 +83,8 @@ fn hold_pattern(
             except.starts_with("**")
                 || fixed_paths(except, places).iter().any(|file| covers_path(pattern, file, places))
         };
-        let exceptions = plan.exceptions.iter().filter(|(own, except)| *own == op && !row.guard && is_beneath(except));
+        let exceptions =
+            plan.exceptions.iter().filter(|(own, except)| *own == op && !row.guard && is_beneath(except));
         let mut patterns = exceptions.map(|(_, except)| except.as_str()).chain([pattern]);
         patterns.all(|pattern| is_ruled(op, pattern, places, plan, powers))
     };
@@ -93,13 +94,11 @@ fn hold_pattern(
         Op::Read if plan.has_write_only && !row.guard && matches!(pattern, "/" | "~") => {
             (Held::Partly, "Landlock, and the watch where a row allows only writing")
         }
-        Op::Read | Op::Write if is_fully_ruled() => {
-            match powers.has_namespaces() {
-                true => (Held::Yes, "Landlock and mounts"),
-                false if op == Op::Read => (Held::Yes, "Landlock"),
-                false => (Held::Partly, "Landlock, which does not cover modes and times"),
-            }
-        }
+        Op::Read | Op::Write if is_fully_ruled() => match powers.has_namespaces() {
+            true => (Held::Yes, "Landlock and mounts"),
+            false if op == Op::Read => (Held::Yes, "Landlock"),
+            false => (Held::Partly, "Landlock, which does not cover modes and times"),
+        },
         Op::Read | Op::Write if powers.has_namespaces() && powers.watches => {
             (Held::Partly, "mounts on the paths found at the start, and the watch for the rest")
         }

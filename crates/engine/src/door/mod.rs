@@ -4,9 +4,11 @@
 //! goes through at once, or later with a `Ticket`. Either its rehearsal's result is applied, or it runs under a
 //! `Plan` of path rules, with a `Watch` that explains each refusal.
 
+mod candidates;
 mod carrier;
 mod enter;
 mod holding;
+mod index;
 mod leave;
 mod once;
 mod permit;

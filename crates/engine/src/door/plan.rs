@@ -4,7 +4,7 @@
 //! path has the answer of the nearest rule above it. A pattern for a path that does not exist, or that the survey did not
 //! reach, has no rule: the watch holds those.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -13,9 +13,10 @@ use sayso_core::policy::{Origin, split_port};
 use sayso_core::{Decision, Effect, Op, Places, path};
 use sayso_sandbox::{Access, Mount, PathRule, mounts_for};
 
+use super::candidates::{Candidates, links_in};
 use super::permit::{Permit, SYSTEM, Stop};
-use super::repositories;
-use super::survey::{self, Names};
+use super::survey::{self, Listings, Names};
+use super::{index, repositories};
 use crate::own_files;
 
 /// Each costs a mount. Past this many, the watch holds the rest.
@@ -42,19 +43,6 @@ pub struct Plan {
     mounts: Vec<Option<Mount>>,
 }
 
-/// A resolved path, and the name that led to it if that differs.
-type Candidates = BTreeMap<Vec<String>, (String, Option<String>)>;
-
-fn add(candidates: &mut Candidates, spelled: &str) {
-    // Most are absent, and one call tells that.
-    let resolved = fs::symlink_metadata(spelled).and_then(|_| fs::canonicalize(spelled));
-    if let Some(file) = resolved.ok().and_then(|file| file.into_os_string().into_string().ok()) {
-        let key = file.split('/').filter(|name| !name.is_empty()).map(str::to_owned).collect();
-        let entry = candidates.entry(key).or_insert((file, None));
-        entry.1 = entry.1.take().or((entry.0 != spelled).then(|| spelled.to_owned()));
-    }
-}
-
 impl Plan {
     pub fn new(permit: &Permit<'_>) -> Self {
         let runs_by_path = |(op, pattern): &(Op, String)| *op == Op::Run && pattern == "*";
@@ -70,7 +58,9 @@ impl Plan {
         let mut plan =
             Self { limits_programs, repositories: permit.leave.repositories.clone(), ..Self::default() };
         for row in permit.policy.rows().filter(|row| row.decision == Decision::Allow) {
-            for op in [Op::Read, Op::Write].into_iter().filter(|op| row.patterns.iter().any(|(own, _)| own == op)) {
+            for op in
+                [Op::Read, Op::Write].into_iter().filter(|op| row.patterns.iter().any(|(own, _)| own == op))
+            {
                 plan.exceptions.extend(row.except.iter().map(|except| (op, except.clone())));
             }
         }
@@ -94,7 +84,7 @@ impl Plan {
             .places()
             .roots
             .iter()
-            .flat_map(|root| repositories::tracked(root, &hidden))
+            .flat_map(|root| index::tracked(root, &hidden))
             .map(str::to_owned)
             .collect();
         for mut rule in judged {
@@ -149,6 +139,7 @@ impl Plan {
     fn candidates(&mut self, permit: &Permit<'_>) -> Candidates {
         let (places, leave, mut names, mut spelled) =
             (permit.places(), permit.leave, Names::default(), Vec::new());
+        let mut listings = Listings::default();
         // No program needs the harness's folders unless the command names them, and each would cost a mount.
         for row in permit
             .policy
@@ -174,7 +165,7 @@ impl Plan {
                             .flat_map(|rest| places.roots.iter().map(|root| path::join(root, rest))),
                     );
                 } else {
-                    let paths = survey::expand(pattern, places);
+                    let paths = listings.expand(pattern, places);
                     self.absent
                         .extend(paths.iter().filter(|file| is_barred && places.in_workspace(file)).cloned());
                     spelled.extend(paths);
@@ -203,8 +194,8 @@ impl Plan {
         spelled.extend(own.filter(|file| file.starts_with('/')).cloned());
         spelled.sort();
         spelled.dedup();
-        let mut candidates = Candidates::new();
-        spelled.iter().for_each(|file| add(&mut candidates, file));
+        let mut candidates = Candidates::default();
+        spelled.iter().for_each(|file| candidates.add(file));
         self.absent.retain(|file| fs::symlink_metadata(file).is_err());
         candidates
     }
@@ -303,10 +294,6 @@ impl Plan {
     pub fn is_mount(&self, file: &str) -> bool {
         self.positions.get(file).and_then(|position| self.mounts.get(*position)).is_some_and(Option::is_some)
     }
-}
-
-fn links_in(file: &str) -> impl Iterator<Item = &str> {
-    path::ancestors(file).filter(|at| Path::new(at).is_symlink())
 }
 
 /// A toolchain, its settings and its cache are its own wherever the person's link puts them. No command can have made

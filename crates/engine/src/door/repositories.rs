@@ -9,7 +9,6 @@ use crate::workspace::{git_folder, pointed_to};
 
 const SETTINGS: [&str; 3] = ["config", "config.worktree", "commondir"];
 const MAX_NESTED: usize = 32;
-const MAX_INDEX: u64 = 64 << 20;
 
 /// The git folders that lie outside every root: a bare repository's, or a submodule's in its superproject.
 pub fn outside(workspace: &Workspace) -> Vec<String> {
@@ -41,19 +40,4 @@ pub fn trusted_files(git: &str, sets_git: bool) -> Vec<String> {
     let names = || SETTINGS.into_iter().filter(|_| !sets_git).chain(["hooks"]);
     let folders = [git.to_owned()].into_iter().chain(nested("worktrees")).chain(nested("modules"));
     folders.flat_map(|folder| names().map(move |name| path::join(&folder, name))).collect()
-}
-
-/// Which of `files` the index of the work tree at `top` lists. Running git to ask would double the cost of confinement.
-pub fn tracked<'f>(top: &str, files: &[&'f str]) -> Vec<&'f str> {
-    let inside: Vec<(&str, &str)> =
-        files.iter().filter_map(|file| Some((*file, path::relative(file, top)?))).collect();
-    let index = path::join(&git_folder(top), "index");
-    let is_read = !inside.is_empty()
-        && fs::metadata(&index).is_ok_and(|found| found.is_file() && found.len() <= MAX_INDEX);
-    let index = is_read.then(|| fs::read(index).ok()).flatten().unwrap_or_default();
-    // An entry's name follows its length and ends with a zero.
-    let is_listed = |name: &str| {
-        memchr::memmem::find(&index, &[&[name.len() as u8], name.as_bytes(), &[0]].concat()).is_some()
-    };
-    inside.into_iter().filter(|(_, name)| is_listed(name)).map(|(file, _)| file).collect()
 }

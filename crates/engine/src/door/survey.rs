@@ -1,6 +1,6 @@
 //! Finds the files that patterns stand for. Patterns that match by name get a short walk, nearest names first.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fs;
 
 use sayso_core::policy::anchored;
@@ -37,28 +37,45 @@ pub fn is_by_name(pattern: &str) -> bool {
     trimmed(pattern).split('/').any(|name| name == "**")
 }
 
-/// The paths that a pattern without `**` may stand for. Its wildcards are matched against what exists.
-pub fn expand(pattern: &str, places: &Places) -> Vec<String> {
-    let (anchors, rest) = anchored(trimmed(pattern), places);
-    let mut paths: Vec<String> = anchors.map(str::to_owned).collect();
-    for wanted in rest.split('/').filter(|name| !matches!(*name, "" | ".")) {
-        let children = |folder: &String| -> Vec<String> {
-            let names = fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter_map(|child| child.file_name().into_string().ok());
-            names
-                .filter(|name| wildcard::matches_any_case(wanted, name))
-                .map(|name| path::join(folder, &name))
-                .collect()
-        };
-        paths = match wildcard::is_pattern(wanted) {
-            true => paths.iter().filter(|folder| *folder != "/proc").flat_map(children).collect(),
-            false => paths.iter().map(|folder| path::join(folder, &wildcard::unescape(wanted))).collect(),
-        };
+/// The names in each folder that a wildcard has been matched in.
+#[derive(Default)]
+pub struct Listings(HashMap<String, Vec<String>>);
+
+impl Listings {
+    /// The paths that a pattern without `**` may stand for. Its wildcards are matched against what exists.
+    pub fn expand(&mut self, pattern: &str, places: &Places) -> Vec<String> {
+        let (anchors, rest) = anchored(trimmed(pattern), places);
+        if !wildcard::is_pattern(rest) {
+            return anchors
+                .map(|anchor| path::absolute(anchor, wildcard::unescape(rest).trim_start_matches('/')))
+                .collect();
+        }
+        let mut paths: Vec<String> = anchors.map(str::to_owned).collect();
+        for wanted in rest.split('/').filter(|name| !matches!(*name, "" | ".")) {
+            paths = match wildcard::is_pattern(wanted) {
+                true => paths
+                    .iter()
+                    .filter(|folder| *folder != "/proc")
+                    .flat_map(|folder| self.children(folder, wanted))
+                    .collect(),
+                false => paths.iter().map(|folder| path::join(folder, &wildcard::unescape(wanted))).collect(),
+            };
+        }
+        paths
     }
-    paths
+
+    fn children(&mut self, folder: &str, wanted: &str) -> Vec<String> {
+        let names = self.0.entry(folder.to_owned()).or_insert_with(|| {
+            let children = fs::read_dir(folder).into_iter().flatten().flatten();
+            children.filter_map(|child| child.file_name().into_string().ok()).collect()
+        });
+        let matching = names.iter().filter(|name| wildcard::matches_any_case(wanted, name));
+        matching.map(|name| path::join(folder, name)).collect()
+    }
+}
+
+pub fn expand(pattern: &str, places: &Places) -> Vec<String> {
+    Listings::default().expand(pattern, places)
 }
 
 impl Names {
@@ -75,7 +92,10 @@ impl Names {
     fn hold(&self, name: &str) -> bool {
         let name = name.to_ascii_lowercase();
         self.0.iter().any(|Name { pattern, start, end }| {
-            name.starts_with(pattern.get(..*start).unwrap_or_default())
+            // One byte at each end rules out nearly every name.
+            (*start == 0 || pattern.as_bytes().first() == name.as_bytes().first())
+                && (*end == pattern.len() || pattern.as_bytes().last() == name.as_bytes().last())
+                && name.starts_with(pattern.get(..*start).unwrap_or_default())
                 && name.ends_with(pattern.get(*end..).unwrap_or_default())
                 && wildcard::matches(pattern, &name)
         })

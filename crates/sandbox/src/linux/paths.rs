@@ -78,6 +78,20 @@ pub fn open(root: &OwnedFd, path: &str, flags: OFlags) -> rustix::io::Result<Own
 
 /// Follows links as far as the path exists under `root`.
 pub fn resolve(root: &OwnedFd, spelled: &str, follows: bool) -> Resolved {
+    // Most paths hold no link, and then their text is the answer.
+    let direct = rustix::fs::openat2(
+        root,
+        spelled,
+        OFlags::PATH | OFlags::CLOEXEC,
+        Mode::empty(),
+        ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS,
+    );
+    if let Ok(found) = direct.and_then(rustix::fs::fstat) {
+        return Resolved {
+            path: path::absolute("/", spelled),
+            kind: Some(FileType::from_raw_mode(found.st_mode)),
+        };
+    }
     let (mut known, mut rest, mut links_left) = (spelled.to_owned(), String::new(), MAX_LINKS);
     loop {
         let opened = open(root, &known, OFlags::NOFOLLOW).ok().and_then(|file| {

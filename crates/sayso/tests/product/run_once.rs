@@ -27,7 +27,8 @@ fn both_streams_and_the_exit_code_are_delivered_in_order() {
 fn a_random_value_that_was_printed_is_the_one_that_was_written() {
     let world = World::new();
     let command = world.script("od -An -N8 -tx8 /dev/urandom | tee -a values");
-    let printed = world.run(command).exits(0).stdout + &world.bash(&format!("exec 2>&1; {}", world.call(command).text())).exits(0).stdout;
+    let printed = world.run(command).exits(0).stdout
+        + &world.bash(&format!("exec 2>&1; {}", world.call(command).text())).exits(0).stdout;
     assert_eq!((printed.lines().count(), world.read("values").unwrap()), (2, printed));
     // A third verdict would mean that the door threw the hook's rehearsal away.
     assert_eq!((world.logged("verdict").len(), world.logged("applied").len()), (2, 2));

@@ -41,8 +41,8 @@ pub fn review(call: &Stopped, kind: Call, root: &OwnedFd, review: Review<'_>) ->
         Call::Look(at) => {
             let spelled = paths::spelled(call, at)?;
             let is_covered = !spelled.is_empty()
-                && paths::open(root, &spelled, OFlags::NOFOLLOW).is_err()
-                && fs::symlink_metadata(&spelled).is_ok();
+                && rustix::fs::lstat(&spelled).is_ok()
+                && paths::open(root, &spelled, OFlags::NOFOLLOW).is_err();
             if let Some(file) = is_covered.then(|| files.resolve_spelled(&spelled, false)).flatten() {
                 review(Deed::Look(&file.path))?;
             }
@@ -105,7 +105,8 @@ impl Files<'_> {
             name.is_some_and(|name| DEVICES.contains(&name) || name.starts_with("std") || name == "console")
                 && !file.contains("/..")
         };
-        let mut file = (!spelled.is_empty() && !is_device(spelled))
+        // A link in the shared memory folder can lead anywhere.
+        let mut file = (!spelled.is_empty() && (!is_device(spelled) || spelled.starts_with("/dev/shm/")))
             .then(|| paths::resolve(self.root, spelled, follows))
             .filter(|file| !is_device(&file.path))?;
         file.kind =
@@ -115,8 +116,17 @@ impl Files<'_> {
 
     fn open(&self, at: PathAt, given: Flags, review: Review<'_>) -> Result<Answer, Stop> {
         let flags = given.of(self.call)?;
+        if flags & libc::O_PATH != 0 {
+            return Ok(Answer::Continue);
+        }
+        let spelled = paths::spelled(self.call, at)?;
+        // Searches along a path miss far more often than they hit.
+        let is_absent = flags & libc::O_CREAT == 0
+            && rustix::fs::lstat(&spelled).is_err()
+            && paths::open(self.root, &spelled, OFlags::NOFOLLOW)
+                .is_err_and(|error| error == rustix::io::Errno::NOENT);
         let file =
-            if flags & libc::O_PATH == 0 { self.resolve(at, flags & libc::O_NOFOLLOW == 0)? } else { None };
+            (!is_absent).then(|| self.resolve_spelled(&spelled, flags & libc::O_NOFOLLOW == 0)).flatten();
         let Some(file) = file else { return Ok(Answer::Continue) };
         match self.review_open(&file, flags, review) {
             Err(refused) if refused.is_lent => {
