@@ -1,17 +1,14 @@
 //! `sayso doctor`.
 
-use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use sayso_core::policy::Origin;
 use sayso_engine::Engine;
-use sayso_harness::claude_code;
 use sayso_ledger::Ledger;
 use serde::Serialize;
 use serde_json::json;
 
-use super::install::claude_folder;
 use super::output::Output;
 
 /// The first git that takes its settings from the environment, which is how Sayso disarms filters.
@@ -26,14 +23,14 @@ struct Check {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Status {
+pub enum Status {
     Ok,
     /// Worth knowing, but nothing is broken.
     Note,
     Fault,
 }
 
-type Finding = Result<(Status, String)>;
+pub type Finding = Result<(Status, String)>;
 
 pub fn run(output: Output) -> Result<ExitCode> {
     let (engine, here) = (super::engine()?, super::working_folder()?);
@@ -43,14 +40,16 @@ pub fn run(output: Output) -> Result<ExitCode> {
         ("policy", policy(&engine, &here)),
         ("catalog", catalog(&engine)),
         ("ledger", ledger(&engine)),
-        ("claude-code", claude(&engine, &here)),
-        ("twin", Ok(twin())),
-        ("barrier", Ok(door())),
     ];
+    let findings = findings
+        .into_iter()
+        .chain(super::harness::health::findings(&engine, &here))
+        .chain([("twin", Ok(twin())), ("barrier", Ok(door()))]);
     let checks = findings.map(|(name, finding)| {
         let (status, detail) = finding.unwrap_or_else(|error| (Status::Fault, format!("{error:#}")));
         Check { name, status, detail }
     });
+    let checks: Vec<Check> = checks.collect();
     let is_well = checks.iter().all(|check| check.status != Status::Fault);
     let lines = checks.iter().map(|check| {
         let status = match check.status {
@@ -140,42 +139,4 @@ fn ledger(engine: &Engine) -> Finding {
             engine.folders.state.display()
         ),
     ))
-}
-
-fn claude(engine: &Engine, here: &str) -> Finding {
-    let top = engine.workspace(here, &[])?.top;
-    let in_project =
-        ["settings.json", "settings.local.json"].map(|name| Path::new(&top).join(".claude").join(name));
-    let mut installed = None;
-    for file in [claude_folder(&engine.folders.home).join("settings.json")].into_iter().chain(in_project) {
-        let status = claude_code::status(&file)?;
-        ensure!(
-            !status.hooks_disabled,
-            "{} sets disableAllHooks, so Sayso never runs; remove that key",
-            file.display()
-        );
-        let Some(program) = status.program else { continue };
-        let mend = "run `sayso install claude-code` again";
-        ensure!(
-            program.is_file() || program.is_relative(),
-            "the hook in {} runs {}, which is gone; {mend}",
-            file.display(),
-            program.display()
-        );
-        ensure!(
-            status.blocks_on_failure,
-            "the hook in {} lets commands run when it fails; {mend}",
-            file.display()
-        );
-        ensure!(status.covers_every_tool, "the hook in {} does not see every tool; {mend}", file.display());
-        let detail = format!("the hook in {} runs {}", file.display(), program.display());
-        installed.get_or_insert(match status.sees_calls_finish {
-            true => (Status::Ok, detail),
-            false => {
-                (Status::Note, format!("{detail}, but undo cannot tell when a call has finished; {mend}"))
-            }
-        });
-    }
-    Ok(installed
-        .unwrap_or((Status::Note, "the hook is not installed; run `sayso install claude-code`".to_owned())))
 }

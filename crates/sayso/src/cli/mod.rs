@@ -3,15 +3,12 @@
 mod catalog;
 mod decide;
 mod doctor;
-mod hook;
-mod install;
+mod harness;
 mod log;
 mod output;
 mod policy;
-mod policy_show;
 mod project;
 mod rehearse;
-mod rewrite;
 mod run;
 mod undo;
 
@@ -19,9 +16,10 @@ use std::env;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 use sayso_engine::{Engine, Folders};
 
+use self::harness::{hook, install};
 use self::output::Output;
 
 /// A deny, or a check that found a fault.
@@ -79,15 +77,9 @@ enum Verb {
     Doctor,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Harness {
-    ClaudeCode,
-}
-
 pub fn run() -> Result<ExitCode> {
-    // This runs before every tool call, and building the flag parser would be a tenth of its time.
-    if env::args_os().skip(1).eq(["hook", "claude-code"]) {
-        return hook::claude_code(hook::DEFAULT_SECONDS);
+    if let Some(answered) = harness::plain_hook_call() {
+        return answered;
     }
     let Arguments { verb, json } = match Arguments::try_parse() {
         Ok(arguments) => arguments,

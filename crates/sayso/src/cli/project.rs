@@ -11,7 +11,7 @@ use sayso_ledger::{Ledger, Project};
 use serde_json::{Value, json};
 
 use super::output::Output;
-use super::policy_show::row_lines;
+use super::policy::show::row_lines;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso trust ~/project")]

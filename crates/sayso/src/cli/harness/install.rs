@@ -10,7 +10,7 @@ use sayso_harness::claude_code::{self, Change};
 use serde_json::json;
 
 use super::Harness;
-use super::output::Output;
+use crate::cli::output::Output;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,7 +31,7 @@ impl Arguments {
         let Harness::ClaudeCode = self.harness;
         match &self.settings {
             Some(file) => Ok(std::path::absolute(file)?),
-            None => Ok(claude_folder(&super::engine()?.folders.home).join("settings.json")),
+            None => Ok(claude_folder(&crate::cli::engine()?.folders.home).join("settings.json")),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! `sayso policy`.
 
+pub mod show;
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ use serde_json::json;
 
 use super::output::Output;
 
-const TEMPLATE: &str = include_str!("policy-template.toml");
+const TEMPLATE: &str = include_str!("template.toml");
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -65,7 +67,7 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
             return open(which).and_then(|(engine, workspace)| check(&engine, workspace, output));
         }
         Verb::Show(which) => open(which).and_then(|(engine, workspace)| {
-            super::policy_show::show(&engine.policy(&workspace)?, &workspace.places, output)
+            show::show(&engine.policy(&workspace)?, &workspace.places, output)
         })?,
         Verb::Hash(which) => {
             let hash = match which.file.as_ref().or(which.policy.as_ref()) {

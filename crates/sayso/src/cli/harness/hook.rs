@@ -12,9 +12,10 @@ use sayso_engine::door::{Confines, Deeds, Door, StandIns};
 use sayso_engine::{Engine, EngineError};
 use sayso_harness::claude_code::{self, Event};
 
-use super::decide::{MAX_REQUEST, or_refuse};
 use super::install::claude_folder;
-use super::{ERROR, Harness, rewrite};
+use super::{Harness, rewrite};
+use crate::cli::ERROR;
+use crate::cli::decide::{MAX_REQUEST, or_refuse};
 
 /// Shorter than the 30 seconds that `sayso install` gives the harness.
 pub const DEFAULT_SECONDS: u32 = 25;
@@ -47,14 +48,14 @@ pub fn claude_code(seconds: u32) -> Result<ExitCode> {
         other => {
             return match claude_code::finished_call(&bytes) {
                 Some(call) => {
-                    Ok(super::engine()?.undo_store(None).seal_call(&call).map(|()| ExitCode::SUCCESS)?)
+                    Ok(crate::cli::engine()?.undo_store(None).seal_call(&call).map(|()| ExitCode::SUCCESS)?)
                 }
                 None => Ok(other.map(|_| ExitCode::SUCCESS)?),
             };
         }
     };
 
-    let mut engine = super::engine()?;
+    let mut engine = crate::cli::engine()?;
     // Reading, rehearsing and judging must all fit.
     engine.deadline = Duration::from_secs(seconds.into()) / 5;
     engine.caps.time = engine.caps.time.min(engine.deadline * 2);

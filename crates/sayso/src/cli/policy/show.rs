@@ -6,7 +6,7 @@ use sayso_core::policy::{Policy, Row};
 use sayso_engine::door::{Held, Holder, lacks};
 use serde_json::{Value, json};
 
-use super::output::Output;
+use crate::cli::output::Output;
 
 pub fn show(policy: &Policy, places: &Places, output: Output) -> Result<()> {
     let holder = Holder::new(policy, places);
