@@ -1,0 +1,3 @@
+//! Readers of rules that were written for other tools. Nothing here does I/O.
+
+pub mod codex;
