@@ -98,7 +98,7 @@ pub fn finished_call(json: &[u8]) -> Option<String> {
 }
 
 /// The request, and the input if the request does not hold it.
-fn request(tool: &str, input: Fields, cwd: String) -> Result<(Request, Fields), EventError> {
+pub fn request(tool: &str, input: Fields, cwd: String) -> Result<(Request, Fields), EventError> {
     let command = match tool {
         "Bash" => Some(required(&input, "command")?),
         "Monitor" => optional(&input, "command")?,

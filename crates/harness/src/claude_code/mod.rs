@@ -8,7 +8,7 @@ mod rules;
 mod settings;
 
 pub use answer::{answer, answer_rewritten};
-pub use event::{Event, EventError, finished_call, read_event};
+pub use event::{Event, EventError, finished_call, read_event, request};
 pub use folders::added_folders;
 pub use install::{Change, Status, install, status, uninstall};
 pub use rules::{Deeds, OwnRule, RuleFlags, RuleSources, ancestor_arguments, own_rule};
