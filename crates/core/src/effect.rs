@@ -20,6 +20,18 @@ pub enum Op {
 }
 
 impl Op {
+    pub const ALL: [Self; 9] = [
+        Self::Read,
+        Self::Write,
+        Self::Delete,
+        Self::Run,
+        Self::Connect,
+        Self::Listen,
+        Self::Env,
+        Self::Act,
+        Self::Tool,
+    ];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Read => "read",

@@ -3,16 +3,26 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use crate::choice::Choice;
 use crate::effect::{DoubtKind, Op};
 use crate::judge::Judged;
 use crate::needs::needs;
 use crate::places::Places;
 use crate::summary::summary;
-use crate::text::printable;
+use crate::text::{printable, undisguised};
 use crate::verdict::{Decision, Fact, Facts, HookAnswer, Verdict};
 
 /// How many entries each list in `facts` holds at most.
 const LISTED: usize = 100;
+
+/// Starts the sentence of a reason that names its question.
+pub const AT_A_TERMINAL: &str = " At a terminal,";
+
+/// What a person said earlier to the same question.
+pub enum Answered {
+    Once,
+    Refused { note: Option<String> },
+}
 
 /// The request, as a question words it. Tokens are already masked.
 pub struct Asked<'a> {
@@ -23,6 +33,7 @@ pub struct Asked<'a> {
     pub was_rehearsed: bool,
     /// Clauses for the summary about how it would be run.
     pub notes: &'a [String],
+    pub answered: Option<&'a Answered>,
 }
 
 pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) -> Verdict {
@@ -30,8 +41,11 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
     summary.extend(asked.notes.iter().flat_map(|note| ["; ", note]));
     judged.sort_by_key(|judged| Reverse((judged.ruling.decision, weight(judged))));
     let deciding = judged.first().map(|judged| &judged.ruling);
-    let decision = deciding.map_or(Decision::Allow, |ruling| ruling.decision);
-    let row = deciding.map_or("no-effect", |ruling| ruling.row);
+    let (decision, row) = match asked.answered {
+        Some(Answered::Once) => (Decision::Allow, "answered-once"),
+        Some(Answered::Refused { .. }) => (Decision::Deny, "refused"),
+        None => deciding.map_or((Decision::Allow, "no-effect"), |ruling| (ruling.decision, ruling.row)),
+    };
     let because =
         deciding.and_then(|ruling| ruling.because).map(|because| format!(" {}", printable(because, 600)));
     let needs = if decision == Decision::Ask { needs(&judged, places) } else { Vec::new() };
@@ -46,6 +60,17 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
             Decision::Deny,
             format!("Sayso needs a person's answer, and none can be asked here: {summary}. [{shown_row}]"),
         ),
+        Decision::Deny if let Some(Answered::Refused { note }) = asked.answered => {
+            let instead = note.as_ref().map_or("Do not try it in other words.".to_owned(), |note| {
+                format!("Their note: {}", printable(note, usize::MAX))
+            });
+            (
+                decision,
+                format!(
+                    "Sayso denied this because the user refused it for this session: {summary}. {instead}"
+                ),
+            )
+        }
         Decision::Deny => {
             let instead = because.unwrap_or_else(|| {
                 " Do the task another way, or ask the user to change that row.".to_owned()
@@ -100,14 +125,13 @@ fn weight(judged: &Judged<'_>) -> u8 {
 }
 
 fn question(asked: &Asked<'_>, summary: &str, needs: &[String]) -> String {
-    let claim = asked
-        .intent
-        .filter(|intent| !intent.is_empty())
-        .map(|intent| format!(" to \"{}\"", printable(intent, 200)));
+    let claim = asked.intent.filter(|intent| !intent.is_empty()).map(|intent| {
+        format!(" to \"{}\". That purpose is its own claim", undisguised(intent, 200).replace('"', "\\\""))
+    });
     let mut question =
         format!("The agent wants to {}{}. Sayso found: {summary}.", asked.action, claim.unwrap_or_default());
     if !needs.is_empty() {
-        question += &format!(" To stop being asked, add: {}.", printable(&needs.join("; "), 2000));
+        question += &format!(" To stop being asked, add: {}.", undisguised(&needs.join("; "), 2000));
     }
     if needs.iter().any(|row| row.starts_with("allow delete ")) {
         question += " A delete row gives up the protection of the only copies there.";
@@ -115,15 +139,24 @@ fn question(asked: &Asked<'_>, summary: &str, needs: &[String]) -> String {
     question
 }
 
-fn choices(decision: Decision, needs: &[String]) -> Vec<String> {
-    let is_inline = needs.iter().any(|row| row.starts_with("allow run ") && row.contains("inline@"));
-    let choices: &[&str] = match decision {
-        Decision::Allow | Decision::Deny => &[],
-        Decision::Ask if needs.is_empty() => &["once", "refuse"],
-        Decision::Ask if is_inline => &["once", "session", "refuse"],
-        Decision::Ask => &["once", "session", "add_row", "refuse"],
+pub fn choices(decision: Decision, needs: &[String]) -> Vec<String> {
+    let offered = Choice::offered(needs).into_iter().filter(|_| decision == Decision::Ask);
+    offered.map(|choice| choice.as_str().to_owned()).collect()
+}
+
+/// Tells the reader of an ask's reason how its question is answered.
+pub fn name_question(verdict: &mut Verdict) {
+    let (id, rows) = (&verdict.id, undisguised(&verdict.needs.join("; "), 300));
+    let lasting = Choice::offered(&verdict.needs).into_iter().rfind(|choice| *choice != Choice::Refuse);
+    verdict.hook.permission_decision_reason += &match (verdict.hook.permission_decision, lasting) {
+        (Decision::Ask, Some(choice @ (Choice::AddRow | Choice::Session))) => {
+            format!("{AT_A_TERMINAL} `sayso answer {id} {}` stops the asking, with: {rows}", choice.typed())
+        }
+        (Decision::Ask, _) => format!("{AT_A_TERMINAL} `sayso answer {id}` shows the whole question."),
+        _ => format!(
+            "{AT_A_TERMINAL} the user can run `sayso answer {id}`. Tell them so, and once they have answered, send the same call again."
+        ),
     };
-    choices.iter().map(|choice| (*choice).to_owned()).collect()
 }
 
 fn facts(judged: &[Judged<'_>], places: &Places, was_rehearsed: bool) -> Facts {

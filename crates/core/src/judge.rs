@@ -1,7 +1,7 @@
 //! Matches effects against rows.
 //!
 //! In one layer the most specific row answers, and each guard that no allow row names answers as well.
-//! An effect's answer is the strictest of all that the layers give.
+//! A learned row lifts an ask that gives way. An effect's answer is the strictest of all that the layers give.
 
 use crate::effect::{DoubtKind, Effect, Op};
 use crate::places::Places;
@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
         }
         rulings.sort_by_key(|ruling| std::cmp::Reverse((ruling.decision, ruling.guard, !ruling.gives_way)));
         let mut rulings = rulings.into_iter();
-        let ruling = rulings.next().unwrap_or_else(|| uncovered(&effect));
+        let ruling = rulings.next().unwrap_or_else(|| self.or_learned(uncovered(&effect), &effect, None));
         Judged { effect, ruling, also: rulings.filter(|ruling| ruling.decision != Decision::Allow).collect() }
     }
 
@@ -122,8 +122,8 @@ impl<'a> Judge<'a> {
             let guards =
                 matches.iter().filter(|found| found.row.guard && !self.is_named(found, &matches, op));
             let answers = best.into_iter().chain(guards).filter(|found| keep(found));
-            rulings.extend(answers.filter(|found| !is_ceiling || found.row.decision != Decision::Allow).map(
-                |found| Ruling {
+            for found in answers.filter(|found| !is_ceiling || found.row.decision != Decision::Allow) {
+                let ruling = Ruling {
                     decision: found.row.decision,
                     row: &found.row.id,
                     because: found.row.because.as_deref(),
@@ -135,10 +135,33 @@ impl<'a> Judge<'a> {
                     gives_way: !is_ceiling
                         && found.origin != Origin::Written
                         && found.row.decision == Decision::Ask,
-                },
-            ));
+                };
+                rulings.push(self.or_learned(ruling, effect, Some(found).filter(|found| found.row.guard)));
+            }
         }
         rulings
+    }
+
+    /// The allow of a learned row in place of `ruling`, if there is one. It must name what a `guard` covers.
+    fn or_learned(&self, ruling: Ruling<'a>, effect: &Effect, guard: Option<&Match<'a>>) -> Ruling<'a> {
+        if !ruling.gives_way {
+            return ruling;
+        }
+        let learned = std::slice::from_ref(self.policy.learned.sheet());
+        let matches = self.matches(learned, effect, ruling.op, &ruling.subject);
+        match matches.first().filter(|_| guard.is_none_or(|guard| self.is_named(guard, &matches, ruling.op)))
+        {
+            Some(found) => Ruling {
+                decision: Decision::Allow,
+                row: &found.row.id,
+                because: None,
+                guard: false,
+                gives_way: false,
+                is_written: true,
+                ..ruling
+            },
+            None => ruling,
+        }
     }
 
     fn matches(&self, sheets: &'a [Sheet], effect: &Effect, op: Op, target: &str) -> Vec<Match<'a>> {

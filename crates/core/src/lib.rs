@@ -1,5 +1,6 @@
 //! Effects, policy rows and the judge. Nothing here does I/O: files are seen through a trait.
 
+mod choice;
 mod effect;
 pub mod explain;
 pub mod hash;
@@ -15,6 +16,7 @@ pub mod text;
 mod verdict;
 pub mod wildcard;
 
+pub use choice::Choice;
 pub use effect::{Doubt, DoubtKind, Effect, Loss, Op, Undo};
 pub use judge::{Judge, Judged, Ruling};
 pub use places::Places;

@@ -38,6 +38,17 @@ pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
     rows
 }
 
+/// The effect and the pattern of `allow OP TARGET`.
+pub fn split(row: &str) -> Option<(Op, &str)> {
+    let (name, pattern) = row.strip_prefix("allow ")?.split_once(' ')?;
+    Some((Op::ALL.into_iter().find(|op| op.as_str() == name)?, pattern))
+}
+
+/// Whether a row names inline code, which is learned for an agent session at most.
+pub fn is_inline(row: &str) -> bool {
+    row.starts_with("allow run ") && row.contains("inline@")
+}
+
 /// The narrowest sensible pattern for what a ruling stops.
 pub fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
     let subject = ruling.subject.as_str();

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::effect::{DoubtKind, Effect, Op};
 use crate::judge::Judged;
 use crate::places::Places;
-use crate::text::{count, printable};
+use crate::text::{count, printable, undisguised};
 use crate::verdict::Decision;
 
 /// How many names a clause lists before it counts the rest.
@@ -22,8 +22,9 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
     // What stops the command is named before what does not.
     let mut ordered: Vec<&Judged<'_>> = judged.iter().collect();
     ordered.sort_by_key(|judged| std::cmp::Reverse(judged.ruling.decision));
-    let shown =
-        |text: &str| printable(&if text.starts_with('/') { places.show(text) } else { text.to_owned() }, 120);
+    let shown = |text: &str| {
+        undisguised(&if text.starts_with('/') { places.show(text) } else { text.to_owned() }, 120)
+    };
     let pick = |keep: &dyn Fn(&Judged<'_>) -> Option<String>| {
         ordered.iter().filter_map(|judged| keep(judged)).collect()
     };

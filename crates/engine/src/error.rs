@@ -14,6 +14,8 @@ pub enum EngineError {
     Ledger(#[from] LedgerError),
     #[error(transparent)]
     Undo(#[from] sayso_undo::UndoError),
+    #[error(transparent)]
+    Store(#[from] sayso_store::StoreError),
     #[error("cannot {what}: {cause}")]
     Io { what: &'static str, cause: io::Error },
     #[error(transparent)]

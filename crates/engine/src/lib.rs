@@ -4,9 +4,12 @@ mod decide;
 pub mod door;
 mod error;
 mod folders;
+mod judging;
 mod layers;
+mod learned;
 mod local;
 mod own_files;
+pub mod questions;
 mod read;
 mod record;
 mod rehearsal;
@@ -17,10 +20,12 @@ mod workspace;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use decide::{Examined, Judgement};
+pub use decide::Examined;
 pub use error::EngineError;
 pub use folders::Folders;
+pub use judging::Judgement;
 pub use layers::{PROJECT_POLICY, profile, read_policy};
+pub use learned::Approved;
 pub use rehearsal::probe_twin;
 pub use user_catalog::read_entry;
 pub use workspace::{Workspace, resolved};
@@ -35,6 +40,10 @@ pub struct Engine {
     pub policy_file: Option<PathBuf>,
     pub deadline: Duration,
     pub caps: sayso_sandbox::Caps,
+    /// Verdicts are recorded, and nothing follows from them.
+    pub is_watching: bool,
+    /// Whether an ask goes to the inbox, where an answer may wait for it.
+    has_inbox: bool,
     /// Stands in for the places that the request and this process's variables would give.
     places: Option<sayso_core::Places>,
     signer: std::sync::OnceLock<sayso_ledger::Signer>,
@@ -47,6 +56,8 @@ impl Engine {
             policy_file: None,
             deadline: DEFAULT_DEADLINE,
             caps: sayso_sandbox::Caps::default(),
+            is_watching: false,
+            has_inbox: true,
             places: None,
             signer: std::sync::OnceLock::new(),
         }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use sayso_core::policy::Sheet;
-use sayso_core::text::printable;
+use sayso_core::text::undisguised;
 use sayso_core::{Request, Verdict, explain, hash};
 use sayso_ledger::{Ledger, Signer, mask};
 use serde_json::{Map, Value, json};
@@ -12,7 +12,7 @@ use crate::{Engine, EngineError};
 /// The fields of a tool's input that say what it touches. Content is never recorded.
 const TARGET_FIELDS: [&str; 6] = ["file_path", "notebook_path", "url", "path", "pattern", "glob"];
 /// A command is recorded whole up to the size that can be read at all.
-const MAX_RECORDED: usize = 1 << 20;
+pub const MAX_RECORDED: usize = 1 << 20;
 /// Hiding a short or repeated word everywhere would let a command blank out a path in its own question.
 const SHORTEST_SECRET: usize = 8;
 const MAX_SECRETS: usize = 32;
@@ -31,15 +31,17 @@ pub fn command_of(request: &Request) -> Option<&str> {
 /// What the agent wants to do, in words, with tokens masked.
 pub fn action_of(request: &Request) -> String {
     match (command_of(request), targets_of(request).values().next().and_then(Value::as_str)) {
-        (Some(command), _) => format!("run `{}`", printable(&masked_start(command, 8192), 500)),
-        (None, Some(target)) => {
-            format!("use {} on {}", printable(&request.tool, 100), printable(target, 300))
+        (Some(command), _) => {
+            format!("run `{}`", undisguised(&masked_start(command, 8192), 500).replace('`', "\\`"))
         }
-        (None, None) => format!("use {}", printable(&request.tool, 100)),
+        (None, Some(target)) => {
+            format!("use {} on {}", undisguised(&request.tool, 100), undisguised(target, 300))
+        }
+        (None, None) => format!("use {}", undisguised(&request.tool, 100)),
     }
 }
 
-fn targets_of(request: &Request) -> Map<String, Value> {
+pub fn targets_of(request: &Request) -> Map<String, Value> {
     let text = |field: &str| Some(masked_start(request.input.as_ref()?.get(field)?.as_str()?, 8192));
     TARGET_FIELDS.into_iter().filter_map(|field| Some((field.to_owned(), text(field)?.into()))).collect()
 }
@@ -48,12 +50,39 @@ pub fn masked_start(text: &str, bytes: usize) -> String {
     mask(text.get(..text.floor_char_boundary(bytes)).unwrap_or_default()).into_owned()
 }
 
+/// Masks a verdict, and gives it its hashes and id.
+pub fn identified(request: &Request, mut verdict: Verdict) -> Result<Verdict, EngineError> {
+    mask_in_place(
+        &mut verdict,
+        &secrets_in(command_of(request).filter(|command| command.len() <= MAX_RECORDED).unwrap_or_default()),
+    );
+    verdict.choices = explain::choices(verdict.decision, &verdict.needs);
+    verdict.request_hash = hash::of_json(request)?;
+    if verdict.facts_hash.is_empty() {
+        verdict.facts_hash = hash::of_json(&verdict.facts)?;
+    }
+    let unique = hash::of_bytes(
+        format!("{} {} {}", verdict.request_hash, Timestamp::now().as_nanosecond(), std::process::id())
+            .as_bytes(),
+    );
+    verdict.id = unique
+        .chars()
+        .rev()
+        .take(10)
+        .filter_map(|digit| ID_LETTERS.chars().nth(digit.to_digit(16)? as usize))
+        .collect();
+    Ok(verdict)
+}
+
 impl Engine {
     /// A recorded deny for input that could not be decided. If even that fails, the deny is unsigned.
     pub fn refuse(&self, request: Option<&Request>, row: &str, cause: &str) -> Verdict {
         let verdict = explain::refusal(row, &masked_start(cause, 8192));
         let unknown = Request::tool("unknown", Map::new(), "");
-        self.record(request.unwrap_or(&unknown), verdict.clone(), &[]).unwrap_or(verdict)
+        let request = request.unwrap_or(&unknown);
+        identified(request, verdict.clone())
+            .and_then(|verdict| self.record(request, verdict, &[]))
+            .unwrap_or(verdict)
     }
 
     pub fn signer(&self) -> Result<&Signer, EngineError> {
@@ -68,6 +97,7 @@ impl Engine {
         Ok(Ledger::new(&self.folders.state).append(self.signer()?, kind, body)?)
     }
 
+    /// Signs an [`identified`] verdict, and appends it to the ledger.
     pub(crate) fn record(
         &self,
         request: &Request,
@@ -75,25 +105,6 @@ impl Engine {
         ceilings: &[Sheet],
     ) -> Result<Verdict, EngineError> {
         let (signer, now) = (self.signer()?, Timestamp::now());
-        mask_in_place(
-            &mut verdict,
-            &secrets_in(
-                command_of(request).filter(|command| command.len() <= MAX_RECORDED).unwrap_or_default(),
-            ),
-        );
-        verdict.request_hash = hash::of_json(request)?;
-        if verdict.facts_hash.is_empty() {
-            verdict.facts_hash = hash::of_json(&verdict.facts)?;
-        }
-        let unique = hash::of_bytes(
-            format!("{} {} {}", verdict.request_hash, now.as_nanosecond(), std::process::id()).as_bytes(),
-        );
-        verdict.id = unique
-            .chars()
-            .rev()
-            .take(10)
-            .filter_map(|digit| ID_LETTERS.chars().nth(digit.to_digit(16)? as usize))
-            .collect();
         verdict.audit = format!("{now:.0} {} {}", verdict.decision.as_str(), action_of(request));
         verdict.key_id = signer.key_id().to_owned();
 
@@ -116,7 +127,10 @@ impl Engine {
             },
             "ceilings": Value::from_iter(ceilings.iter().map(|ceiling| ceiling.hash.as_str())),
         });
-        body.as_object_mut().map(|fields| fields.insert("verdict".to_owned(), signed));
+        if let Some(fields) = body.as_object_mut() {
+            fields.insert("verdict".to_owned(), signed);
+            fields.extend(self.is_watching.then(|| ("watched".to_owned(), true.into())));
+        }
         Ledger::new(&self.folders.state).append(signer, "verdict", &body)?;
         Ok(verdict)
     }

@@ -59,6 +59,8 @@ impl Engine {
         let entries = Ledger::new(&self.folders.state).entries().into_iter().flatten().flatten();
         let verdicts = entries
             .filter_map(|entry| serde_json::from_value::<Verdict>(entry.body.get("verdict")?.clone()).ok());
+        // Digits count the askings of one question.
+        let id = id.trim_end_matches(|char: char| char.is_ascii_digit());
         let mut later = verdicts
             .skip_while(|verdict| verdict.id != id)
             .filter(|verdict| verdict.id != id && verdict.decision == Decision::Allow);

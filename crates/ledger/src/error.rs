@@ -25,6 +25,9 @@ pub enum LedgerError {
     /// A line that is not an entry.
     #[error("{}:{line}: not a ledger entry: {cause}", file.display())]
     DamagedLine { file: PathBuf, line: u64, cause: serde_json::Error },
+    /// A line that is not a learned row.
+    #[error("{}:{line}: not a learned row: {cause}", file.display())]
+    DamagedRow { file: PathBuf, line: u64, cause: serde_json::Error },
 }
 
 /// Adds the file's name to a failure.

@@ -67,8 +67,11 @@ impl Session {
         Ok(Self { file, path, began: header.began, cwd: header.cwd })
     }
 
-    pub fn record(&self, created: Vec<String>, sheltered: Vec<String>) -> Result<(), LedgerError> {
-        append(&self.file, &SessionFiles { at: SystemTime::now(), created, sheltered }).in_file(&self.path)
+    pub fn record(&self, files: &SessionFiles) -> Result<(), LedgerError> {
+        if files.created.is_empty() && files.sheltered.is_empty() {
+            return Ok(());
+        }
+        append(&self.file, files).in_file(&self.path)
     }
 
     pub fn files(&self) -> Result<Vec<SessionFiles>, LedgerError> {

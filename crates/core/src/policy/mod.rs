@@ -1,6 +1,8 @@
 //! Policies: rows in sheets, and sheets in layers. `docs/policy.md` is the manual.
 
 mod error;
+mod fault;
+mod learned;
 mod limits;
 mod pattern;
 mod pbp;
@@ -10,6 +12,8 @@ mod toml_file;
 use serde::{Deserialize, Serialize};
 
 pub use error::PolicyError;
+pub use fault::pattern_fault;
+pub use learned::{Learned, LearnedRows};
 pub use limits::Limits;
 pub(crate) use pattern::{Specificity, Subject};
 pub use pattern::{anchored, covers_command, covers_path, fixed_paths, split_port};
@@ -67,6 +71,7 @@ pub struct Policy {
     /// Earlier sheets first.
     pub own: Vec<Sheet>,
     pub ceilings: Vec<Sheet>,
+    pub learned: Learned,
     pub lists: Lists,
     pub limits: Limits,
 }
@@ -91,9 +96,13 @@ impl Sheet {
 }
 
 impl Policy {
-    /// The rows of every layer.
+    /// The rows of the own layer and the ceilings.
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
         self.own.iter().chain(&self.ceilings).flat_map(|sheet| &sheet.rows)
+    }
+
+    pub fn rows_with_learned(&self) -> impl Iterator<Item = &Row> {
+        self.rows().chain(&self.learned.sheet().rows)
     }
 
     /// The profile that `files` extend.
@@ -130,7 +139,7 @@ impl Policy {
             lists.never_targets.extend_from_slice(&ceiling.lists.never_targets);
             limits = limits.under(ceiling.limits);
         }
-        Self { hash, own, ceilings, lists, limits }
+        Self { hash, own, ceilings, learned: Learned::default(), lists, limits }
     }
 }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use sayso_core::machine::Git;
 use sayso_core::policy::{Policy, fixed_paths};
-use sayso_core::{Decision, Op, Request, Verdict, wildcard};
+use sayso_core::{Decision, Op, Request, wildcard};
 use sayso_sandbox::{Confinement, Output};
 use sayso_undo::{About, Store, UndoError};
 use serde_json::json;
@@ -45,7 +45,7 @@ fn about(examined: &Examined, request: &Request, call: Option<&str>) -> About {
     let command = command_of(request)
         .map_or_else(|| crate::record::action_of(request), |command| masked_start(command, 1000));
     About {
-        id: examined.verdict.id.clone(),
+        id: examined.undo_id.clone(),
         command,
         workspace: examined.workspace.top.clone(),
         call: call.map(str::to_owned),
@@ -60,6 +60,13 @@ impl Engine {
         examined: &Examined,
         call: Option<&str>,
     ) -> Result<Option<PathBuf>, EngineError> {
+        // A question that blocks the call is followed by a retry, which is prepared in its turn.
+        if examined.verdict.hook.permission_decision == Decision::Deny {
+            return Ok(None);
+        }
+        if let Some(call) = call.filter(|_| examined.has_question) {
+            self.expect_yes(call, examined)?;
+        }
         let Some(admission) = examined
             .admission
             .as_ref()
@@ -127,7 +134,8 @@ impl Engine {
             Ok(redeemed) => redeemed,
             Err(why) => return refused(why),
         };
-        let policy = engine.policy(&engine.workspace(&ticket.about.workspace, &[])?)?;
+        let workspace = engine.workspace(&ticket.about.workspace, &[])?;
+        let policy = engine.policy_with_answers(&workspace, ticket.request.session.as_deref())?;
         if policy.hash != ticket.policy {
             return refused("the policy has changed since it was decided");
         }
@@ -153,13 +161,13 @@ impl Engine {
             stand_ins: StandIns::default(),
         };
         let mut engine = engine;
-        engine.places = Some(leave.places.clone());
+        (engine.places, engine.has_inbox) = (Some(leave.places.clone()), false);
         let examined = engine.examine(request, Some(&door))?;
         match &examined.admission {
             Some(admission) if admission.stops.iter().all(|stop| ticket.stops.contains(stop)) => {
                 engine.enter(request, &examined)
             }
-            _ => Ok(Outcome::Refused(unanswered(&examined.verdict))),
+            _ => Ok(Outcome::Refused(unanswered(&examined))),
         }
     }
 
@@ -324,12 +332,16 @@ fn keep(store: &Store, about: &About, admission: &super::Admission) -> Result<()
 }
 
 /// Why a command that was denied, or that nobody could be asked about, does not run.
-pub fn unanswered(verdict: &Verdict) -> String {
-    let needs = if verdict.needs.is_empty() {
+pub fn unanswered(examined: &Examined) -> String {
+    let verdict = &examined.verdict;
+    let mut needs = if verdict.needs.is_empty() {
         String::new()
     } else {
         format!(". The user can allow it with: {}", verdict.needs.join("; "))
     };
+    if examined.has_question {
+        needs += &format!(". At a terminal, `sayso answer {}` answers", verdict.id);
+    }
     match verdict.decision {
         Decision::Deny => verdict
             .hook

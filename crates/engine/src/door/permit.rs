@@ -164,8 +164,11 @@ impl<'a> Permit<'a> {
 
     /// The targets of one kind that a row or the leave spells out and that are allowed.
     pub fn named(&self, op: Op) -> impl Iterator<Item = &str> {
-        let allows =
-            self.policy.rows().filter(|row| row.decision == Decision::Allow).flat_map(|row| &row.patterns);
+        let allows = self
+            .policy
+            .rows_with_learned()
+            .filter(|row| row.decision == Decision::Allow)
+            .flat_map(|row| &row.patterns);
         let granted = self.leave.grants.iter().map(|grant| (grant.op, grant.target.as_str()));
         allows
             .map(|(op, pattern)| (*op, pattern.as_str()))

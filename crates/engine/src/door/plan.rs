@@ -143,7 +143,7 @@ impl Plan {
         // No program needs the harness's folders unless the command names them, and each would cost a mount.
         for row in permit
             .policy
-            .rows()
+            .rows_with_learned()
             .filter(|row| !row.id.starts_with("harness") || row.decision != Decision::Allow)
         {
             let patterns = row.patterns.iter().filter(|(op, pattern)| {

@@ -238,7 +238,7 @@ impl<'r, 'a> Porter<'r, 'a> {
         let rows = self
             .judge
             .policy
-            .rows()
+            .rows_with_learned()
             .filter(|row| row.decision == Decision::Allow)
             .flat_map(|row| &row.patterns);
         let has_docker = rows.filter(|(op, _)| *op == Op::Connect).any(|(_, pattern)| is_docker(pattern));

@@ -7,7 +7,7 @@ mod process;
 mod status;
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
@@ -29,6 +29,8 @@ pub struct Local<'a> {
     session: Option<&'a Session>,
     /// The session is one agent's, not the default that a workspace's requests share.
     is_named_session: bool,
+    /// Stands in for this process's `PATH` and `TMPDIR`.
+    pub variables: Option<&'a BTreeMap<String, String>>,
     patience: Duration,
     deadline: Cell<Instant>,
     claims: OnceCell<ownership::Claims>,
@@ -53,6 +55,7 @@ impl<'a> Local<'a> {
             lists,
             session,
             is_named_session,
+            variables: None,
             patience,
             deadline: Cell::new(Instant::now() + patience),
             claims: OnceCell::new(),
@@ -134,7 +137,11 @@ impl Files for Local<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        if name == "HOME" { self.home.to_str().map(str::to_owned) } else { std::env::var(name).ok() }
+        match self.variables {
+            _ if name == "HOME" => self.home.to_str().map(str::to_owned),
+            Some(variables) => variables.get(name).cloned(),
+            None => std::env::var(name).ok(),
+        }
     }
 
     fn out_of_time(&self) -> bool {

@@ -7,10 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use sayso_core::explain::AT_A_TERMINAL;
 use sayso_core::{Decision, Rehearse, Request, Skill, Verdict};
 use sayso_engine::{Engine, EngineError};
 
 use super::output::Output;
+use super::questions::card::answer_line;
 use super::{ASK, FAULT};
 
 /// Room for the longest command with every character escaped, or a large file that a tool writes.
@@ -104,7 +106,9 @@ pub fn exit_code(verdict: &Verdict) -> ExitCode {
 pub fn lines(verdict: &Verdict) -> Vec<String> {
     let mut lines = vec![format!("{}: {}", verdict.decision.as_str(), verdict.summary)];
     if verdict.decision != Decision::Allow {
-        let reason = &verdict.hook.permission_decision_reason;
+        let reason = verdict.hook.permission_decision_reason.as_str();
+        let answerable = reason.rsplit_once(AT_A_TERMINAL).filter(|_| verdict.decision == Decision::Ask);
+        let reason = answerable.map_or(reason, |(reason, _)| reason);
         let advice =
             reason.split_once(&verdict.summary).map(|(_, advice)| advice.trim_start_matches(['.', ' ']));
         let advice =
@@ -112,6 +116,7 @@ pub fn lines(verdict: &Verdict) -> Vec<String> {
         lines.push(format!("  row:   {}", verdict.row));
         lines.extend(advice.filter(|advice| !advice.is_empty()).map(|advice| format!("  why:   {advice}")));
         lines.extend(verdict.needs.iter().map(|row| format!("  needs: {row}")));
+        lines.extend(answerable.map(|_| format!("  next:  {}", answer_line(&verdict.id, &verdict.choices))));
     }
     lines
 }

@@ -4,12 +4,15 @@ mod catalog;
 mod decide;
 mod doctor;
 mod harness;
+mod learned;
 mod log;
 mod output;
 mod policy;
 mod project;
+mod questions;
 mod rehearse;
 mod run;
+mod terminal;
 mod undo;
 
 use std::env;
@@ -48,6 +51,11 @@ enum Verb {
     Run(run::Arguments),
     /// Take back an applied change, or bring back what a command removed: exit 1 if that is refused
     Undo(undo::Arguments),
+    /// List the open questions
+    #[command(after_help = "Example:\n  sayso questions --json")]
+    Questions,
+    /// Answer a question, or each open one in turn: exit 1 if the answer is not taken
+    Answer(questions::answer::Arguments),
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
     /// Add Sayso's hook to a harness's settings
@@ -92,6 +100,8 @@ pub fn run() -> Result<ExitCode> {
         Verb::Rehearse(arguments) => rehearse::run(arguments, output),
         Verb::Run(arguments) => run::run(arguments, output),
         Verb::Undo(arguments) => undo::run(&arguments, output),
+        Verb::Questions => questions::list(output),
+        Verb::Answer(arguments) => questions::answer::run(&arguments, output),
         Verb::Hook(arguments) => hook::run(&arguments),
         Verb::Install(arguments) => install::install(&arguments, output),
         Verb::Uninstall(arguments) => install::uninstall(&arguments, output),

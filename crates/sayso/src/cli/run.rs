@@ -1,20 +1,21 @@
 //! `sayso run`.
 
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
-use std::os::fd::AsFd;
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use sayso_core::text::printable;
-use sayso_core::{Decision, Request, Verdict};
-use sayso_engine::Engine;
+use sayso_core::{Choice, Decision, Request};
 use sayso_engine::door::{self, Confines, Door, Outcome, StandIns};
+use sayso_engine::questions::Given;
+use sayso_engine::{Engine, Examined};
 use serde_json::json;
 
 use super::output::Output;
+use super::terminal;
 
 /// A command's own exit code can be anything below these, as with `env` and `timeout`.
 pub const OWN_ERROR: u8 = 125;
@@ -95,7 +96,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
         "{}",
         verdict.summary
     );
-    match (verdict.decision, terminal()) {
+    match (verdict.decision, verdict.decision == Decision::Ask && terminal::is_reachable()) {
         (Decision::Allow, _) => {}
         (Decision::Ask, _) if let Some(file) = examined.report.as_ref().and_then(door::changed_meanwhile) => {
             return Ok(Outcome::Refused(format!(
@@ -103,14 +104,9 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
                 examined.workspace.places.show(file)
             )));
         }
-        (Decision::Ask, Some(terminal)) => {
-            let is_yes = ask(terminal, verdict).context("cannot ask at the terminal")?;
-            engine.note("answer", &json!({ "id": verdict.id, "answer": if is_yes { "once" } else { "refuse" }, "at": "terminal" }))?;
-            if !is_yes {
-                return Ok(Outcome::Refused("the answer was no".to_owned()));
-            }
-        }
-        _ => return Ok(Outcome::Refused(door::unanswered(verdict))),
+        (Decision::Ask, true) if ask(&engine, &examined)? => {}
+        (Decision::Ask, true) => return Ok(Outcome::Refused("the answer was no".to_owned())),
+        _ => return Ok(Outcome::Refused(door::unanswered(&examined))),
     }
     if let Some(lack) = door::lacks(&sayso_sandbox::powers(false)) {
         crate::complain(&format!("{lack}, and no row is held once the command starts."));
@@ -118,24 +114,28 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
     Ok(engine.enter(&request, &examined)?)
 }
 
-/// An agent's shell can have a controlling terminal that nobody is reading, so one of the streams must be on it.
-fn terminal() -> Option<File> {
-    match (io::stdin().is_terminal(), io::stderr().is_terminal()) {
-        (true, _) => io::stdin().as_fd().try_clone_to_owned().ok().map(File::from),
-        (false, true) => File::options().read(true).write(true).open("/dev/tty").ok(),
-        (false, false) => None,
+/// Whether the person says yes. A no holds for this run alone.
+fn ask(engine: &Engine, examined: &Examined) -> Result<bool> {
+    let verdict = &examined.verdict;
+    let asked = if examined.has_question { engine.question(&verdict.id)? } else { None };
+    let lasting: Vec<Choice> = [Choice::Session, Choice::AddRow]
+        .into_iter()
+        .filter(|choice| asked.as_ref().is_some_and(|(_, action)| action.offers(*choice)))
+        .collect();
+    let words: Vec<&str> = lasting.iter().map(|choice| choice.typed()).collect();
+    let others = if words.is_empty() { String::new() } else { format!(" (or type {})", words.join(" or ")) };
+    let question = printable(verdict.question.as_deref().unwrap_or_default(), usize::MAX);
+    let reply = terminal::ask(&format!("sayso: {question}\nRun it once{others}? [y/N] "))?;
+    let choice = match reply.unwrap_or_default().to_lowercase().as_str() {
+        "y" | "yes" | "once" => Choice::Once,
+        word => Choice::named(word).filter(|choice| lasting.contains(choice)).unwrap_or(Choice::Refuse),
+    };
+    match asked {
+        // Whatever was answered elsewhere meanwhile, this answer is about this run.
+        Some(asked) => _ = engine.answer(&asked, choice, None, Given::Door)?,
+        None => {
+            _ = engine.note("answer", &json!({ "id": verdict.id, "answer": choice, "at": "terminal" }))?
+        }
     }
-}
-
-fn ask(mut terminal: File, verdict: &Verdict) -> io::Result<bool> {
-    let prompt = format!(
-        "sayso: {}\nRun it once? [y/N] ",
-        printable(verdict.question.as_deref().unwrap_or_default(), usize::MAX)
-    );
-    terminal.write_all(prompt.as_bytes()).or_else(|_| io::stderr().write_all(prompt.as_bytes()))?;
-    // A terminal gives one line a read, and what is typed after it is the command's.
-    let mut line = [0; 256];
-    let length = terminal.read(&mut line)?;
-    let answer = String::from_utf8_lossy(line.get(..length).unwrap_or_default()).trim().to_lowercase();
-    Ok(matches!(answer.as_str(), "y" | "yes" | "once"))
+    Ok(choice != Choice::Refuse)
 }

@@ -13,9 +13,13 @@ mod hook;
 mod kept_copies;
 #[cfg(target_os = "linux")]
 mod kills;
+#[cfg(target_os = "linux")]
+mod learned;
 mod ledger;
 mod policy;
 mod properties;
+#[cfg(target_os = "linux")]
+mod questions;
 #[cfg(target_os = "linux")]
 mod rehearsal;
 #[cfg(target_os = "linux")]
@@ -28,6 +32,7 @@ mod run_once;
 mod shell_state;
 #[cfg(target_os = "linux")]
 mod take_back;
+mod terminal;
 #[cfg(target_os = "linux")]
 mod tickets;
 #[cfg(target_os = "linux")]

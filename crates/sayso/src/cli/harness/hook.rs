@@ -47,9 +47,7 @@ pub fn claude_code(seconds: u32) -> Result<ExitCode> {
         Ok(Some(event)) => event,
         other => {
             return match claude_code::finished_call(&bytes) {
-                Some(call) => {
-                    Ok(crate::cli::engine()?.undo_store(None).seal_call(&call).map(|()| ExitCode::SUCCESS)?)
-                }
+                Some(call) => Ok(crate::cli::engine()?.call_finished(&call).map(|()| ExitCode::SUCCESS)?),
                 None => Ok(other.map(|_| ExitCode::SUCCESS)?),
             };
         }

@@ -15,6 +15,7 @@ use sayso_core::{Decision, Request};
 use sayso_engine::{Engine, PROJECT_POLICY, Workspace, read_policy};
 use serde_json::json;
 
+use super::learned;
 use super::output::Output;
 
 const TEMPLATE: &str = include_str!("template.toml");
@@ -43,6 +44,11 @@ pub enum Verb {
     /// Print a policy's hash: exit 2 if it is invalid
     #[command(after_help = "Example:\n  sayso policy hash policy.json")]
     Hash(Which),
+    /// List, add or remove the rows that this project learned from answers
+    Learned(learned::Arguments),
+    /// Turn repeated approvals into rows
+    #[command(after_help = "Example:\n  sayso policy suggest --min 3")]
+    Suggest(learned::SuggestArguments),
 }
 
 #[derive(clap::Args)]
@@ -67,8 +73,10 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
             return open(which).and_then(|(engine, workspace)| check(&engine, workspace, output));
         }
         Verb::Show(which) => open(which).and_then(|(engine, workspace)| {
-            show::show(&engine.policy(&workspace)?, &workspace.places, output)
+            show::show(&engine.policy_with_answers(&workspace, None)?, &workspace.places, output)
         })?,
+        Verb::Learned(arguments) => return learned::run(arguments, output),
+        Verb::Suggest(arguments) => return learned::suggest(&arguments, output),
         Verb::Hash(which) => {
             let hash = match which.file.as_ref().or(which.policy.as_ref()) {
                 Some(file) => read_policy(file)?.hash,

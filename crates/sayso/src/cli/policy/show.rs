@@ -31,11 +31,16 @@ pub fn show(policy: &Policy, places: &Places, output: Output) -> Result<()> {
         .own
         .iter()
         .map(|sheet| ("own", sheet))
-        .chain(policy.ceilings.iter().map(|sheet| ("ceiling", sheet)));
+        .chain(policy.ceilings.iter().map(|sheet| ("ceiling", sheet)))
+        .chain(Some(("learned", policy.learned.sheet())).filter(|(_, sheet)| !sheet.rows.is_empty()));
     let (mut lines, mut sheets) = (vec![format!("policy {}", policy.hash)], Vec::new());
     lines.extend(lack.iter().map(|lack| format!("At the door, {lack}.")));
     for (layer, sheet) in layers {
-        let limit = if layer == "own" { "" } else { ", which can only narrow" };
+        let limit = match layer {
+            "ceiling" => ", which can only narrow",
+            "learned" => ", which only lifts the profile's asks",
+            _ => "",
+        };
         lines.extend([String::new(), format!("{} ({layer}{limit})", sheet.name)]);
         lines.extend(sheet.rows.iter().flat_map(held_lines));
         let rows = Value::from_iter(sheet.rows.iter().map(held_json));

@@ -1,0 +1,56 @@
+//! The rows that a person added by answering. They are read only once something would ask.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use super::{Row, Sheet};
+use crate::needs;
+use crate::verdict::Decision;
+
+type Load = Box<dyn FnOnce() -> Sheet + Send>;
+
+/// Each as `allow OP TARGET`.
+#[derive(Default)]
+pub struct LearnedRows {
+    pub project: Vec<String>,
+    pub session: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Learned(Arc<LazyLock<Sheet, Load>>);
+
+impl Learned {
+    pub fn new(load: impl FnOnce() -> LearnedRows + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(|| sheet_of(&load())))))
+    }
+
+    pub fn sheet(&self) -> &Sheet {
+        &self.0
+    }
+}
+
+fn sheet_of(learned: &LearnedRows) -> Sheet {
+    let rows = [("learned", &learned.project), ("session", &learned.session)].map(|(id, rows)| {
+        let patterns = rows.iter().filter_map(|row| needs::split(row));
+        Row {
+            id: id.to_owned(),
+            decision: Decision::Allow,
+            patterns: patterns.map(|(op, pattern)| (op, pattern.to_owned())).collect(),
+            ..Row::default()
+        }
+    });
+    let rows = rows.into_iter().filter(|row| !row.patterns.is_empty()).collect();
+    Sheet { name: "answers".to_owned(), rows, ..Sheet::default() }
+}
+
+impl Default for Learned {
+    fn default() -> Self {
+        Self::new(LearnedRows::default)
+    }
+}
+
+impl fmt::Debug for Learned {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.sheet().fmt(formatter)
+    }
+}

@@ -1,0 +1,170 @@
+//! Reads, judges and rehearses one request, and words its verdict.
+
+use std::collections::HashSet;
+use std::time::{Instant, SystemTime};
+
+use sayso_core::explain::{self, Asked};
+use sayso_core::machine::Git;
+use sayso_core::policy::Policy;
+use sayso_core::{
+    Decision, DoubtKind, Effect, Judge, Judged, Op, Places, Request, Verdict, hash, path, wildcard,
+};
+use sayso_ledger::{Session, SessionFiles, mask};
+use sayso_sandbox::Report;
+use serde::{Deserialize, Serialize};
+
+use crate::door::{Admission, Door, Porter};
+use crate::local::Local;
+use crate::questions::Asking;
+use crate::record::action_of;
+use crate::rehearsal::Rehearsal;
+use crate::{Engine, EngineError, Workspace};
+
+/// How many effects are judged between looks at the clock.
+const JUDGED_BETWEEN_CHECKS: usize = 1024;
+
+/// A verdict before it is signed, and what came with it.
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// Present if the command was rehearsed.
+    pub report: Option<Report>,
+    /// Present if the request came to a door and was not denied.
+    pub admission: Option<Admission>,
+    /// Present if it is a question for the inbox.
+    pub(crate) asking: Option<Asking>,
+    pub(crate) footprint: Footprint,
+}
+
+/// What a session remembers of an action that goes ahead.
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub struct Footprint {
+    pub created: Vec<String>,
+}
+
+impl Footprint {
+    pub fn files(self, at: SystemTime) -> SessionFiles {
+        SessionFiles { at, created: self.created, sheltered: Vec::new() }
+    }
+}
+
+impl Judgement {
+    pub(crate) fn of(verdict: Verdict) -> Self {
+        Self { verdict, report: None, admission: None, asking: None, footprint: Footprint::default() }
+    }
+}
+
+impl Engine {
+    /// The unsigned verdict. With no `session`, nothing is remembered and no answer is looked for.
+    pub fn judge(
+        &self,
+        request: &Request,
+        workspace: &Workspace,
+        policy: &Policy,
+        session: Option<&Session>,
+        door: Option<&Door<'_>>,
+    ) -> Result<Judgement, EngineError> {
+        let (places, is_named) = (&workspace.places, request.session.is_some());
+        let machine = Local::new(&self.folders.home, places, &policy.lists, session, is_named, self.deadline);
+        let branch = || machine.branch(&crate::resolved(request.cwd.as_ref()));
+        let judge = Judge { policy, places, branch: &branch };
+        let mut reading = self.read(request, &machine, &judge)?;
+        let mut judged = self.judge_all(&judge, std::mem::take(&mut reading.effects));
+        let parsed = judged.len();
+        let porter = door.map(|door| Porter::new(self, door, request, &judge, &reading, &judged));
+        let confining = door.filter(|_| porter.as_ref().is_some_and(Porter::confines));
+        let rehearsed =
+            Rehearsal { engine: self, request, machine: &machine, judge: &judge, door: confining }
+                .run_if_wanted(&mut judged, &mut reading)?;
+        let mut notes = Vec::new();
+        let admission = porter
+            .map(|porter| {
+                porter.admit(workspace, &machine, &reading, rehearsed.as_ref(), &mut judged, &mut notes)
+            })
+            .transpose()?
+            .flatten();
+        let report = rehearsed.map(|rehearsed| rehearsed.report);
+        let effects = || judged.iter().map(|judged| &judged.effect);
+        let facts_hash = hash::of_bytes(&serde_json::to_vec(&effects().collect::<Vec<_>>())?);
+
+        // An editor replaces a file to change it, which would end the session's claim to it.
+        let rewritten = effects()
+            .filter(|effect| effect.op == Op::Write && !effect.folder && machine.is_own(&effect.target));
+        reading.created.extend(rewritten.map(|effect| wildcard::escape(&effect.target)));
+        let footprint = Footprint { created: outermost(reading.created) };
+
+        let has_inbox = self.has_inbox && !self.is_watching && session.is_some();
+        let asking = (has_inbox && is_question(&judged, door.is_some()))
+            .then(|| Asking::new(self, request, workspace, &judged, parsed))
+            .transpose()?;
+        let (skill_delta, intent) = (skill_delta(&judged, places), request.intent.as_deref().map(mask));
+        let asked = Asked {
+            action: &action_of(request),
+            intent: intent.as_deref(),
+            can_ask: request.can_ask != Some(false),
+            was_rehearsed: report.is_some(),
+            notes: &notes,
+            answered: asking.as_ref().and_then(Asking::answered),
+        };
+        let mut verdict = explain::verdict(judged, places, &asked);
+        (verdict.facts_hash, verdict.skill_delta) = (facts_hash, skill_delta);
+        let admission = admission.filter(|_| verdict.decision != Decision::Deny && !self.is_watching);
+        if admission.as_ref().is_some_and(|admission| admission.leave.is_some()) {
+            "boundary".clone_into(&mut verdict.barrier);
+        }
+        if let Some(session) = session.filter(|_| verdict.decision != Decision::Deny) {
+            // An ask may be refused, and then a file of that name would be someone else's.
+            let done =
+                if verdict.decision == Decision::Allow { footprint.clone() } else { Footprint::default() };
+            session
+                .record(&SessionFiles { sheltered: reading.sheltered, ..done.files(SystemTime::now()) })?;
+        }
+        let asking = asking.filter(|_| verdict.decision == Decision::Ask);
+        Ok(Judgement { verdict, report, admission, asking, footprint })
+    }
+
+    pub(crate) fn judge_all<'a>(&self, judge: &Judge<'a>, effects: Vec<Effect>) -> Vec<Judged<'a>> {
+        let (mut judged, deadline) = (Vec::with_capacity(effects.len()), Instant::now() + self.deadline / 2);
+        for mut effect in effects {
+            if judged.len() % JUDGED_BETWEEN_CHECKS == JUDGED_BETWEEN_CHECKS - 1 && Instant::now() > deadline
+            {
+                judged.push(
+                    judge.judge(
+                        Effect::new(Op::Run, "bash")
+                            .doubted(DoubtKind::TooLarge, "has too many effects to judge in time"),
+                    ),
+                );
+                break;
+            }
+            if let Some(doubt) = &mut effect.doubt {
+                doubt.why = mask(&doubt.why).into_owned();
+            }
+            judged.push(judge.judge(effect));
+        }
+        judged
+    }
+}
+
+/// A hook leaves a tool that no row covers to its harness, so nobody is asked.
+fn is_question(judged: &[Judged<'_>], is_at_door: bool) -> bool {
+    let asks =
+        |judged: &Judged<'_>| !(judged.is_allowed() || (is_at_door && judged.ruling.row == Verdict::NO_ROW));
+    judged.iter().any(asks) && judged.iter().all(|judged| judged.ruling.decision != Decision::Deny)
+}
+
+fn skill_delta(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
+    let undeclared = judged.iter().filter(|judged| judged.ruling.row == "skill-undeclared").take(100);
+    let effects = undeclared.map(|judged| &judged.effect);
+    effects
+        .map(|effect| format!("{} {}: not declared", effect.op.as_str(), places.show(&effect.target)))
+        .collect()
+}
+
+/// The paths that lie under no other.
+fn outermost(paths: Vec<String>) -> Vec<String> {
+    let all: HashSet<&str> = paths.iter().map(String::as_str).collect();
+    paths
+        .iter()
+        .filter(|path| !path::ancestors(path).skip(1).any(|folder| all.contains(folder)))
+        .cloned()
+        .collect()
+}

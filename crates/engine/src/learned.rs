@@ -1,0 +1,95 @@
+//! Learned rows: those in force, adding and removing them, and those that repeated approvals suggest.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use sayso_core::policy::{Learned, LearnedRows, Policy};
+use sayso_core::{Choice, needs};
+use sayso_ledger::{LearnedFile, LearnedRow};
+use sayso_store::Inbox;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::decide::session_name;
+use crate::questions::{Action, person};
+use crate::{Engine, EngineError, Workspace};
+
+/// A row that would have spared a person some approvals.
+#[derive(Serialize)]
+pub struct Approved {
+    pub row: String,
+    pub approvals: usize,
+    /// The latest action that needed it.
+    pub example: String,
+}
+
+/// A row that cannot be read allows nothing, and `sayso policy learned` names the cause.
+pub(crate) fn in_force(file: &LearnedFile, repository: &str) -> Vec<String> {
+    let now = Timestamp::now();
+    let rows = file.read().unwrap_or_default().into_iter().flatten().filter(|row| {
+        row.until.is_none_or(|until| until > now)
+            && row.repository.as_ref().is_none_or(|own| own == repository)
+    });
+    rows.map(|row| row.row).collect()
+}
+
+impl Engine {
+    /// The policy in force, with the rows learned in the project and in the agent `session`.
+    pub fn policy_with_answers(
+        &self,
+        workspace: &Workspace,
+        session: Option<&str>,
+    ) -> Result<Policy, EngineError> {
+        let (state, repository) = (self.folders.state.clone(), workspace.project.repository.clone());
+        let session = session_name(session, &workspace.top);
+        let learned = Learned::new(move || LearnedRows {
+            project: in_force(&LearnedFile::of_project(&state, &repository), &repository),
+            session: in_force(&LearnedFile::of_session(&state, &session), &repository),
+        });
+        Ok(Policy { learned, ..self.policy(workspace)? })
+    }
+
+    pub fn learned_file(&self, repository: &str) -> LearnedFile {
+        LearnedFile::of_project(&self.folders.state, repository)
+    }
+
+    /// Adds rows to a project's, in the name of the person at this process.
+    pub fn learn(&self, repository: &str, rows: &[String]) -> Result<(), EngineError> {
+        let by = person();
+        self.note("learned", &json!({ "repository": repository, "added": rows, "by": by }))?;
+        let added: Vec<_> = rows.iter().map(|row| LearnedRow::new(row, &by)).collect();
+        self.learned_file(repository).change(&added, |old| rows.contains(&old.row))?;
+        self.close_covered(repository)
+    }
+
+    pub fn unlearn(&self, repository: &str, rows: &[String]) -> Result<(), EngineError> {
+        self.learned_file(repository).change(&[], |old| rows.contains(&old.row))?;
+        self.note("learned", &json!({ "repository": repository, "removed": rows, "by": person() })).map(drop)
+    }
+
+    /// The rows that a project's approvals needed and that it lacks, the most approved first. A refusal starts the count anew.
+    pub fn approved_rows(&self, repository: &str) -> Result<Vec<Approved>, EngineError> {
+        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(Vec::new()) };
+        let mut approved = BTreeMap::<String, Approved>::new();
+        for question in inbox.answered_in(repository)? {
+            let Some(action) = Action::of(&question)?.filter(|action| action.offers(Choice::Session)) else {
+                continue;
+            };
+            for row in action.verdict.needs.iter().filter(|row| !needs::is_inline(row)) {
+                let approvals = approved.remove(row).map_or(0, |earlier| earlier.approvals) + 1;
+                if matches!(question.choice(), Some(Choice::Once | Choice::Session)) {
+                    approved.insert(
+                        row.clone(),
+                        Approved { row: row.clone(), approvals, example: action.title() },
+                    );
+                }
+            }
+        }
+        for row in in_force(&self.learned_file(repository), repository) {
+            approved.remove(&row);
+        }
+        let mut approved: Vec<Approved> = approved.into_values().collect();
+        approved.sort_by_key(|approved| std::cmp::Reverse(approved.approvals));
+        Ok(approved)
+    }
+}

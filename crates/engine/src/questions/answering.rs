@@ -1,0 +1,157 @@
+//! A person's answer, and what follows from it.
+
+use jiff::Timestamp;
+use sayso_core::Choice;
+use sayso_ledger::{LearnedFile, LearnedRow, Session, mask};
+use sayso_store::{Answer, Inbox, Question, State};
+use serde_json::json;
+
+use super::{Action, DEFAULT_SESSION_HOURS, ONCE_HOURS, SESSION_HOURS, in_hours, person};
+use crate::learned::in_force;
+use crate::{Engine, EngineError};
+
+/// The longest note, in characters.
+pub const MAX_NOTE: usize = 1000;
+
+/// Where an answer was given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Given {
+    /// To `sayso answer`: it waits for the agent's next try.
+    Inbox,
+    /// To `sayso run`, which acts on it at once.
+    Door,
+    /// To a harness's own prompt, and the action has run.
+    Harness,
+}
+
+/// Why an answer is not taken.
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error(
+        "it is stale: what the action would do has changed since it was asked. The agent's next try asks anew"
+    )]
+    Stale,
+    #[error("it was answered already, with {}", .0.typed())]
+    Answered(Choice),
+    #[error("{} is not on offer for it, since {}", .0.typed(), .1)]
+    NotOffered(Choice, &'static str),
+    #[error("someone else answered it meanwhile")]
+    Raced,
+}
+
+/// An answer can be widened or turned round, but a yes is not given twice, and rows are removed by their own verb.
+fn may_follow(earlier: Choice, later: Choice) -> bool {
+    match earlier {
+        Choice::Once | Choice::Refuse => later != earlier,
+        Choice::Session => later == Choice::AddRow,
+        Choice::AddRow => false,
+    }
+}
+
+impl Engine {
+    /// Whether the facts have changed since the question was asked. If so it is closed.
+    pub fn close_if_stale(&self, question: &Question, action: &Action) -> Result<bool, EngineError> {
+        let Some(recheck) = action.recheck.as_ref().filter(|_| question.state != State::Stale) else {
+            return Ok(question.state == State::Stale);
+        };
+        let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
+        let is_stale =
+            !recheck.holds(self, &action.request, &self.workspace(&action.workspace, &[])?, &session)?;
+        if is_stale && question.state == State::Open {
+            Inbox::open(&self.folders.state)?
+                .replace(question, &Question { state: State::Stale, ..question.clone() })?;
+        }
+        Ok(is_stale)
+    }
+
+    pub fn answer(
+        &self,
+        (question, action): &(Question, Action),
+        choice: Choice,
+        note: Option<&str>,
+        given: Given,
+    ) -> Result<Result<(), Rejection>, EngineError> {
+        if let Some(earlier) = question.choice().filter(|earlier| !may_follow(*earlier, choice)) {
+            return Ok(Err(Rejection::Answered(earlier)));
+        }
+        if !action.offers(choice) {
+            let why = match action.offers(Choice::Session) {
+                true => "inline code is learned for a session at most",
+                false => "no row would allow it",
+            };
+            return Ok(Err(Rejection::NotOffered(choice, why)));
+        }
+        if given == Given::Inbox && self.close_if_stale(question, action)? {
+            return Ok(Err(Rejection::Stale));
+        }
+        let note = note.map(|note| mask(note).into_owned()).filter(|note| !note.is_empty());
+        let answer = Answer { choice, note, by: person(), at: Timestamp::now() };
+        let session_end =
+            in_hours(if action.request.session.is_some() { SESSION_HOURS } else { DEFAULT_SESSION_HOURS });
+        let (state, until) = match (choice, given) {
+            (Choice::Once, Given::Inbox) => (State::Holding, in_hours(ONCE_HOURS)),
+            (Choice::Refuse, Given::Inbox) => (State::Holding, session_end),
+            _ => (State::Closed, answer.at),
+        };
+        let rows = if matches!(choice, Choice::Session | Choice::AddRow) {
+            action.verdict.needs.as_slice()
+        } else {
+            &[]
+        };
+        self.note("answer", &json!({
+            "id": question.id, "answer": choice, "at": if given == Given::Harness { "harness" } else { "terminal" },
+            "by": answer.by, "note": answer.note, "rows": rows, "facts_hash": action.verdict.facts_hash,
+        }))?;
+        if !rows.is_empty() {
+            self.add_rows(question, rows, &answer, session_end)?;
+        }
+        let answered = Question { state, until, answer: Some(answer), ..question.clone() };
+        if !Inbox::open(&self.folders.state)?.replace(question, &answered)? && rows.is_empty() {
+            return Ok(Err(Rejection::Raced));
+        }
+        if rows.is_empty() { Ok(Ok(())) } else { self.close_covered(&question.project).map(Ok) }
+    }
+
+    fn add_rows(
+        &self,
+        question: &Question,
+        rows: &[String],
+        answer: &Answer,
+        session_end: Timestamp,
+    ) -> Result<(), EngineError> {
+        let is_for_session = answer.choice == Choice::Session;
+        let repository = is_for_session.then(|| question.project.clone());
+        let learned = |row: &String| {
+            let mut learned = LearnedRow::new(row, &answer.by);
+            (learned.question, learned.repository) = (Some(question.id.clone()), repository.clone());
+            learned.until = is_for_session.then_some(session_end);
+            learned
+        };
+        let file = match is_for_session {
+            true => LearnedFile::of_session(&self.folders.state, &question.session),
+            false => self.learned_file(&question.project),
+        };
+        let is_replaced = |old: &LearnedRow| {
+            (rows.contains(&old.row) && old.repository == repository)
+                || old.until.is_some_and(|until| until < answer.at)
+        };
+        Ok(file.change(&rows.iter().map(learned).collect::<Vec<_>>(), is_replaced)?)
+    }
+
+    /// Closes a project's open questions whose rows have all been added since.
+    pub(crate) fn close_covered(&self, repository: &str) -> Result<(), EngineError> {
+        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(()) };
+        let in_project = in_force(&self.learned_file(repository), repository);
+        for question in inbox.open_questions()?.iter().filter(|question| question.project == repository) {
+            let needs = Action::of(question)?.map(|action| action.verdict.needs).unwrap_or_default();
+            let in_session =
+                in_force(&LearnedFile::of_session(&self.folders.state, &question.session), repository);
+            if !needs.is_empty()
+                && needs.iter().all(|row| in_project.contains(row) || in_session.contains(row))
+            {
+                inbox.replace(question, &Question { state: State::Closed, ..question.clone() })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! An ask meets the inbox: an answer may wait for it, it may be open already, or it is filed.
+
+use jiff::Timestamp;
+use sayso_core::explain::{self, Answered};
+use sayso_core::text::printable;
+use sayso_core::{Judged, Op, Request, Verdict, hash};
+use sayso_ledger::Session;
+use sayso_store::{Inbox, Keys, Question, State, StoreError};
+
+use super::action::{self, Action};
+use super::recheck::{self, Recheck};
+use super::{OPEN_HOURS, in_hours};
+use crate::decide::session_name;
+use crate::record::command_of;
+use crate::{Engine, EngineError, Workspace};
+
+pub struct Asking {
+    /// An inbox that cannot be used leaves the ask an ask.
+    found: Result<(Inbox, Option<Answered>), StoreError>,
+    keys: Keys,
+    session: String,
+    /// Of the parse's effects.
+    parse_hash: String,
+}
+
+impl Asking {
+    /// Spends a `once` if there is one. The first `parsed` effects are the parse's.
+    pub fn new(
+        engine: &Engine,
+        request: &Request,
+        workspace: &Workspace,
+        judged: &[Judged<'_>],
+        parsed: usize,
+    ) -> Result<Self, EngineError> {
+        let parse_hash = recheck::hash_of(judged.iter().take(parsed).map(|judged| &judged.effect))?;
+        let keys = keys(request, &workspace.project.repository, judged, &parse_hash)?;
+        let session = session_name(request.session.as_deref(), &workspace.top);
+        let found = Inbox::open(&engine.folders.state).and_then(|inbox| {
+            let answered = match inbox.refusal(&session, &keys)? {
+                Some(refusal) => {
+                    Some(Answered::Refused { note: refusal.answer.and_then(|answer| answer.note) })
+                }
+                None => inbox.spend(&keys)?.map(|_| Answered::Once),
+            };
+            Ok((inbox, answered))
+        });
+        Ok(Self { found, keys, session, parse_hash })
+    }
+
+    pub fn answered(&self) -> Option<&Answered> {
+        self.found.as_ref().ok()?.1.as_ref()
+    }
+
+    /// Makes the verdict's id that of an open question, and gives how often that has been asked.
+    pub fn file(
+        self,
+        engine: &Engine,
+        request: &Request,
+        workspace: &Workspace,
+        session: &Session,
+        verdict: &mut Verdict,
+    ) -> Option<u32> {
+        let filed = self.found.map_err(EngineError::from).and_then(|(inbox, _)| {
+            if let Some(open) = inbox.ask_again(&self.session, &self.keys, in_hours(OPEN_HOURS))? {
+                return Ok(open);
+            }
+            let (kept, recheck) =
+                (action::kept_of(request), Recheck::new(engine, &workspace.places, self.parse_hash));
+            let recheck = match kept.command.is_some() && kept.command.as_deref() == command_of(request) {
+                true => Some(recheck),
+                false => recheck.again(engine, &kept, workspace, session).ok(),
+            };
+            let action =
+                Action { request: kept, workspace: workspace.top.clone(), verdict: verdict.clone(), recheck };
+            let question = Question {
+                id: verdict.id.clone(),
+                subject: action::SUBJECT.to_owned(),
+                project: workspace.project.repository.clone(),
+                session: self.session,
+                keys: self.keys,
+                asked_at: Timestamp::now(),
+                times: 1,
+                state: State::Open,
+                until: in_hours(OPEN_HOURS),
+                answer: None,
+                body: serde_json::to_string(&action)?,
+            };
+            Ok(inbox.add(&question).map(|()| question)?)
+        });
+        match filed {
+            Ok(question) => {
+                verdict.id = question.id;
+                explain::name_question(verdict);
+                Some(question.times)
+            }
+            Err(error) => {
+                let cause = printable(&error.to_string(), 600);
+                verdict.hook.permission_decision_reason +=
+                    &format!(" The inbox cannot keep this question: {cause}.");
+                None
+            }
+        }
+    }
+}
+
+fn keys(
+    request: &Request,
+    repository: &str,
+    judged: &[Judged<'_>],
+    parse_hash: &str,
+) -> Result<Keys, EngineError> {
+    // A harness's shell tool has a description beside its command, which a retry words anew.
+    let input = request.input.as_ref().filter(|_| command_of(request).is_none());
+    let cwd = crate::resolved(request.cwd.as_ref());
+    let action = hash::of_json(&(repository, cwd, &request.tool, command_of(request), input))?;
+    // What a rehearsal is allowed to do differs from run to run, in the names of temporary files for one.
+    let stopped = || judged.iter().filter(|judged| !judged.is_allowed());
+    let stops = recheck::hash_of(stopped().map(|judged| &judged.effect))?;
+    // A push or a program can be refused for its arguments, which a place or a host does not have.
+    let says_all = |judged: &Judged<'_>| {
+        judged.effect.doubt.is_none() && !matches!(judged.effect.op, Op::Act | Op::Run | Op::Tool)
+    };
+    Ok(Keys {
+        exact: hash::of_json(&(&action, parse_hash, &stops))?,
+        stops: stopped().all(says_all).then_some(stops),
+        action,
+    })
+}

@@ -1,0 +1,95 @@
+//! What a harness tells afterwards: that a call which it asked about has run, or that a session has ended.
+//!
+//! Most calls were never asked about. A file for each that was spares the others a look at the database.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sayso_core::{Choice, hash};
+use sayso_ledger::{LearnedFile, Session};
+use sayso_store::{Inbox, Question, State};
+use serde::{Deserialize, Serialize};
+
+use super::Given;
+use crate::decide::session_name;
+use crate::judging::Footprint;
+use crate::{Engine, EngineError, Examined};
+
+const VERSION: u32 = 1;
+const PROMPT_LASTS: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Serialize, Deserialize)]
+struct Prompt {
+    v: u32,
+    question: String,
+    at: SystemTime,
+    footprint: Footprint,
+}
+
+impl Engine {
+    fn prompt_file(&self, call: &str) -> PathBuf {
+        self.folders.state.join("prompts").join(hash::of_bytes(call.as_bytes()).trim_start_matches("sha256:"))
+    }
+
+    /// Remembers that the harness puts this question to the person.
+    pub(crate) fn expect_yes(&self, call: &str, examined: &Examined) -> Result<(), EngineError> {
+        let prompt = Prompt {
+            v: VERSION,
+            question: examined.verdict.id.clone(),
+            at: SystemTime::now(),
+            footprint: examined.footprint.clone(),
+        };
+        let (folder, content) = (self.folders.state.join("prompts"), serde_json::to_vec(&prompt)?);
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+        made.and_then(|()| fs::write(self.prompt_file(call), content))
+            .map_err(|cause| EngineError::Io { what: "note the harness's prompt", cause })?;
+        forget_declined(&folder).ok();
+        Ok(())
+    }
+
+    /// The call has run. If the harness asked first, a person said yes.
+    pub fn call_finished(&self, call: &str) -> Result<(), EngineError> {
+        self.undo_store(None).seal_call(call)?;
+        let file = self.prompt_file(call);
+        let content = match fs::read(&file).and_then(|content| fs::remove_file(&file).map(|()| content)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            read => read.map_err(|cause| EngineError::Unreadable { file, cause })?,
+        };
+        let prompt: Prompt = serde_json::from_slice(&content)?;
+        let Some(asked @ (question, action)) = &self.question(&prompt.question)? else { return Ok(()) };
+        let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
+        session.record(&prompt.footprint.files(prompt.at))?;
+        match (question.choice(), question.state) {
+            (None, _) => _ = self.answer(asked, Choice::Once, None, Given::Harness)?,
+            // The person said yes in both places, and meant it once.
+            (Some(Choice::Once), State::Holding) => {
+                let spent = Question { state: State::Closed, ..question.clone() };
+                Inbox::open(&self.folders.state)?.replace(question, &spent)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Ends the rows and refusals that held for the agent session `id`.
+    pub fn end_session(&self, id: &str) -> Result<(), EngineError> {
+        let session = session_name(Some(id), "");
+        LearnedFile::of_session(&self.folders.state, &session).remove()?;
+        Ok(Inbox::open_if_present(&self.folders.state)?
+            .map_or(Ok(()), |inbox| inbox.end_refusals(&session))?)
+    }
+}
+
+/// No event follows a no.
+fn forget_declined(folder: &Path) -> io::Result<()> {
+    for prompt in fs::read_dir(folder)?.take(64) {
+        let prompt = prompt?;
+        if prompt.metadata()?.modified()?.elapsed().is_ok_and(|age| age > PROMPT_LASTS) {
+            fs::remove_file(prompt.path())?;
+        }
+    }
+    Ok(())
+}

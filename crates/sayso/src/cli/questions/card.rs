@@ -1,0 +1,171 @@
+//! A question, as a person and as a program reads it.
+
+use jiff::Timestamp;
+use sayso_core::text::{count, undisguised};
+use sayso_core::{Choice, Fact, Facts};
+use sayso_engine::questions::{Action, Question};
+use serde::Serialize;
+
+const MAX_LINES: usize = 200;
+const MAX_LINE: usize = 2000;
+/// How many names a line lists before it counts the rest.
+const NAMED: usize = 8;
+
+#[derive(Serialize)]
+pub struct Card<'a> {
+    id: &'a str,
+    subject: &'a str,
+    asked_at: Timestamp,
+    times: u32,
+    workspace: &'a str,
+    cwd: &'a str,
+    session: Option<&'a str>,
+    tool: &'a str,
+    command: Option<&'a str>,
+    intent: Option<&'a str>,
+    question: Option<&'a str>,
+    summary: &'a str,
+    row: &'a str,
+    reads: Vec<&'a str>,
+    writes: Vec<&'a str>,
+    deletes: Vec<&'a str>,
+    reaches: Vec<&'a str>,
+    /// `yes`, `with-effort`, `no` or `unknown`.
+    undo: &'a str,
+    needs: &'a [String],
+    choices: &'a [String],
+    facts: &'a Facts,
+    facts_hash: &'a str,
+    #[serde(skip)]
+    action: &'a Action,
+}
+
+/// The targets of the facts that `is_picked` holds for, each once.
+fn targets(facts: &Facts, is_picked: impl Fn(&Fact) -> bool) -> Vec<&str> {
+    let mut targets = Vec::new();
+    for fact in facts.effects.iter().filter(|fact| is_picked(fact)) {
+        targets.extend((!targets.contains(&fact.target.as_str())).then_some(fact.target.as_str()));
+    }
+    targets
+}
+
+fn listed(names: &[&str]) -> String {
+    let shown: Vec<String> = names.iter().take(NAMED).map(|name| undisguised(name, 200)).collect();
+    match names.len().saturating_sub(NAMED) {
+        _ if names.is_empty() => "nothing".to_owned(),
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+impl<'a> Card<'a> {
+    pub fn new((question, action): &'a (Question, Action)) -> Self {
+        let Action { request, verdict, .. } = action;
+        let facts = &verdict.facts;
+        let has = |undo: &str| facts.effects.iter().any(|fact| fact.undo == undo);
+        Self {
+            id: &question.id,
+            subject: &question.subject,
+            asked_at: question.asked_at,
+            times: question.times,
+            workspace: &action.workspace,
+            cwd: &request.cwd,
+            session: request.session.as_deref(),
+            tool: &request.tool,
+            command: request.command.as_deref(),
+            intent: request.intent.as_deref().filter(|intent| !intent.is_empty()),
+            question: verdict.question.as_deref(),
+            summary: &verdict.summary,
+            row: &verdict.row,
+            reads: targets(facts, |fact| fact.op == "read"),
+            writes: targets(facts, |fact| fact.op == "write"),
+            deletes: targets(facts, |fact| fact.op == "delete"),
+            reaches: facts.connects.iter().map(String::as_str).collect(),
+            undo: match () {
+                () if has("no") => "no",
+                () if !facts.unread.is_empty() || facts.effects_omitted > 0 => "unknown",
+                () if has("with-effort") => "with-effort",
+                () => "yes",
+            },
+            needs: &verdict.needs,
+            choices: &verdict.choices,
+            facts,
+            facts_hash: &verdict.facts_hash,
+            action,
+        }
+    }
+
+    /// What the agent wrote comes first, so that however long it is, Sayso's findings stay on the screen.
+    pub fn lines(&self) -> Vec<String> {
+        let again = if self.times > 1 { format!(", {} times", self.times) } else { String::new() };
+        let mut lines = vec![format!(
+            "{}  in {}  (asked {:.0}{again})",
+            self.id,
+            undisguised(self.cwd, 300),
+            self.asked_at
+        )];
+        let title = self.action.title();
+        let written: Vec<&str> =
+            title.split('\n').filter(|line| !line.trim_matches(' ').is_empty()).collect();
+        lines.extend(
+            written.iter().take(MAX_LINES).map(|line| format!("  | {}", undisguised(line, MAX_LINE))),
+        );
+        let mut field = |label: &str, text: String| lines.push(format!("  {label:10} {text}"));
+        if written.len() > MAX_LINES || written.iter().any(|line| undisguised(line, MAX_LINE).ends_with('…'))
+        {
+            field("Cut:", "it is too long to show, and `sayso questions --json` has all of it".to_owned());
+        }
+        if let Some(intent) = self.intent {
+            field(
+                "Claim:",
+                format!(
+                    "\"{}\" (the agent's words, unchecked)",
+                    undisguised(intent, 300).replace('"', "\\\"")
+                ),
+            );
+        }
+        field("Found:", format!("{} [{}]", self.summary, self.row));
+        field("Reads:", listed(&self.reads));
+        field("Writes:", listed(&self.writes));
+        if !self.deletes.is_empty() {
+            field("Deletes:", listed(&self.deletes));
+        }
+        field("Reaches:", listed(&self.reaches));
+        let unread: Vec<&str> = self.facts.unread.iter().map(String::as_str).collect();
+        if !unread.is_empty() {
+            field("Unseen:", format!("it may do more: {}", listed(&unread)));
+        }
+        if self.facts.effects_omitted > 0 {
+            field("Unlisted:", count(self.facts.effects_omitted, "more effect"));
+        }
+        field("Undo:", self.undo_in_words());
+        let label = if self.action.offers(Choice::AddRow) { "Add-row:" } else { "Session:" };
+        for row in self.needs.iter().filter(|_| self.action.offers(Choice::Session)) {
+            let loss = if row.starts_with("allow delete ") {
+                "  (gives up the protection of only copies there)"
+            } else {
+                ""
+            };
+            field(label, format!("{}{loss}", undisguised(row, usize::MAX)));
+        }
+        lines
+    }
+
+    fn undo_in_words(&self) -> String {
+        match self.undo {
+            "no" => format!("cannot be undone: {}", listed(&targets(self.facts, |fact| fact.undo == "no"))),
+            "unknown" => "not known".to_owned(),
+            "with-effort" => "can be undone, with effort".to_owned(),
+            _ => "nothing is lost".to_owned(),
+        }
+    }
+}
+
+pub fn offered(action: &Action) -> Vec<Choice> {
+    Choice::ALL.into_iter().filter(|choice| action.offers(*choice)).collect()
+}
+
+/// The line that answers a question.
+pub fn answer_line(id: &str, choices: &[String]) -> String {
+    format!("sayso answer {id} {}", choices.join("|").replace('_', "-"))
+}
