@@ -137,6 +137,7 @@ pub enum Role {
     Follow,
     Write,
     Append,
+    Extend,
     Edit,
     Folder,
     Unpack,

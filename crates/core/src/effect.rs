@@ -100,6 +100,12 @@ pub struct Effect {
     /// A project runner does it, not the command that the agent wrote.
     #[serde(skip)]
     pub by_runner: bool,
+    /// A write that keeps all that the file held, at its start.
+    #[serde(skip)]
+    pub appends: bool,
+    /// The size of the file after a write. It is worked out only under a row that limits it.
+    #[serde(skip)]
+    pub bytes: Option<u64>,
 }
 
 /// Content that exists nowhere else.
@@ -157,6 +163,8 @@ impl Effect {
             port: None,
             branch: None,
             by_runner: false,
+            appends: false,
+            bytes: None,
         }
     }
 

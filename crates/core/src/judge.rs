@@ -1,13 +1,14 @@
-//! Matches effects against rows.
+//! Gives each effect its answer.
 //!
 //! In one layer the most specific row answers, and each guard that no allow row names answers as well.
 //! A learned row lifts an ask that gives way. An effect's answer is the strictest of all that the layers give.
 
 use crate::effect::{DoubtKind, Effect, Op};
+use crate::matching::Match;
+use crate::path;
 use crate::places::Places;
-use crate::policy::{Origin, Policy, Row, Sheet, Specificity, Subject, fixed_paths};
+use crate::policy::{Origin, Policy, Standing, fixed_paths};
 use crate::verdict::{Decision, Verdict};
-use crate::{path, wildcard};
 
 /// One row's answer for one effect.
 #[derive(Debug, Clone)]
@@ -25,6 +26,8 @@ pub struct Ruling<'a> {
     pub is_written: bool,
     /// The row lets a host resolve to a private address.
     pub private: bool,
+    /// The row limits a size that is not known.
+    pub awaits_size: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -52,14 +55,6 @@ pub struct Judge<'a> {
     pub places: &'a Places,
     /// Looked up only for a row with a `branch` condition.
     pub branch: &'a dyn Fn() -> Option<String>,
-}
-
-struct Match<'a> {
-    row: &'a Row,
-    pattern: &'a str,
-    origin: Origin,
-    /// The total order: specificity, conditions, the later sheet, the stricter answer.
-    rank: (Specificity, usize, usize, Decision),
 }
 
 impl<'a> Judge<'a> {
@@ -98,6 +93,20 @@ impl<'a> Judge<'a> {
         Judged { effect, ruling, also: rulings.filter(|ruling| ruling.decision != Decision::Allow).collect() }
     }
 
+    /// The ids of the rows with `max_per_session` that cover an effect.
+    pub fn counting_rows(&self, effect: &Effect) -> Vec<&'a str> {
+        let is_deletion = effect.op == Op::Delete || (effect.op == Op::Write && effect.loss.is_some());
+        let ops = if is_deletion { &[Op::Write, Op::Delete][..] } else { &[effect.op] };
+        let layers = [&self.policy.own, &self.policy.ceilings];
+        let matches = ops.iter().flat_map(|op| {
+            layers.iter().flat_map(|sheets| self.matches(sheets, effect, *op, &effect.target))
+        });
+        matches
+            .filter(|found| found.row.conditions.max_per_session.is_some())
+            .map(|found| found.row.id.as_str())
+            .collect()
+    }
+
     /// Whether a guard keeps a file's content from the agent.
     pub fn is_secret(&self, file: &str) -> bool {
         self.judge(Effect::new(Op::Read, file)).stops().any(|ruling| ruling.guard)
@@ -117,16 +126,29 @@ impl<'a> Judge<'a> {
         let ceilings = self.policy.ceilings.iter().map(|sheet| (std::slice::from_ref(sheet), true));
         let mut rulings = Vec::new();
         for (sheets, is_ceiling) in [(self.policy.own.as_slice(), false)].into_iter().chain(ceilings) {
-            let matches = self.matches(sheets, effect, op, target);
-            let best = matches.iter().filter(|found| !found.row.guard).max_by_key(|found| found.rank);
-            let guards =
-                matches.iter().filter(|found| found.row.guard && !self.is_named(found, &matches, op));
-            let answers = best.into_iter().chain(guards).filter(|found| keep(found));
-            for found in answers.filter(|found| !is_ceiling || found.row.decision != Decision::Allow) {
+            let mut matches = self.matches(sheets, effect, op, target);
+            matches.retain(|found| found.decision().is_some());
+            let best = matches
+                .iter()
+                .filter(|found| !found.row.guard && !found.is_spent_allow())
+                .max_by_key(|found| found.rank);
+            let is_beside_best = |found: &&Match<'a>| match found.row.guard {
+                true => !self.is_named(found, &matches, op),
+                false => found.is_spent_allow() && best.is_none_or(|best| found.rank > best.rank),
+            };
+            for found in
+                best.into_iter().chain(matches.iter().filter(is_beside_best)).filter(|found| keep(found))
+            {
+                let Some(decision) =
+                    found.decision().filter(|decision| !is_ceiling || *decision != Decision::Allow)
+                else {
+                    continue;
+                };
                 let ruling = Ruling {
-                    decision: found.row.decision,
+                    decision,
                     row: &found.row.id,
-                    because: found.row.because.as_deref(),
+                    because: found.row.because.as_deref().or(found.limit_in_words()),
+                    awaits_size: found.standing == Some(Standing::SizeUnknown),
                     op,
                     subject: target.to_owned(),
                     guard: found.row.guard,
@@ -162,57 +184,6 @@ impl<'a> Judge<'a> {
             },
             None => ruling,
         }
-    }
-
-    fn matches(&self, sheets: &'a [Sheet], effect: &Effect, op: Op, target: &str) -> Vec<Match<'a>> {
-        let mut matches = Vec::new();
-        for (position, sheet) in sheets.iter().enumerate() {
-            for row in &sheet.rows {
-                let any_case = row.guard || (cfg!(target_os = "macos") && row.decision != Decision::Allow);
-                let subject = Subject {
-                    op,
-                    target,
-                    port: effect.port,
-                    program: effect.other_path.as_deref(),
-                    typed: &effect.typed,
-                    stops: row.decision != Decision::Allow,
-                    any_case,
-                };
-                // A row that allows deleting a path also allows the change to its folder.
-                let lends = op == Op::Write && effect.op == Op::Delete && row.decision == Decision::Allow;
-                for (_, pattern) in
-                    row.patterns.iter().filter(|(own, _)| *own == op || (lends && *own == Op::Delete))
-                {
-                    let Some(specificity) = subject.matched_by(pattern, self.places) else { continue };
-                    let excepted =
-                        row.except.iter().any(|except| subject.matched_by(except, self.places).is_some());
-                    if !excepted && row.applies_to(effect, self.branch) {
-                        let rank = (specificity, row.conditions.count(), position, row.decision);
-                        matches.push(Match { row, pattern, origin: sheet.origin, rank });
-                    }
-                }
-            }
-        }
-        matches
-    }
-
-    /// Whether an allow row spells out something that the guard covers, as `config/.env` does for `**/.env`.
-    fn is_named(&self, guard: &Match<'a>, matches: &[Match<'a>], op: Op) -> bool {
-        let covered = |target: &str| {
-            let subject =
-                Subject { op, target, port: None, program: None, typed: &[], stops: false, any_case: true };
-            subject.matched_by(guard.pattern, self.places).is_some()
-        };
-        let mut allows = matches
-            .iter()
-            .filter(|found| found.row.decision == Decision::Allow && found.origin == Origin::Written);
-        allows.any(|allow| {
-            if op.is_path() {
-                fixed_paths(allow.pattern, self.places).iter().any(|path| covered(path))
-            } else {
-                allow.pattern != "*" && covered(&wildcard::unescape(allow.pattern))
-            }
-        })
     }
 
     /// The fixed paths under `folder` that some row keeps from `stopped`.
@@ -262,6 +233,7 @@ fn uncovered(effect: &Effect) -> Ruling<'static> {
         guard: false,
         is_written: false,
         private: false,
+        awaits_size: false,
         gives_way: effect.doubt.is_none(),
     }
 }

@@ -6,6 +6,7 @@ pub mod explain;
 pub mod hash;
 mod judge;
 pub mod machine;
+mod matching;
 pub mod needs;
 pub mod path;
 mod places;

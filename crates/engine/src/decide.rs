@@ -1,5 +1,8 @@
 //! From a request to its verdict.
 
+use std::collections::HashMap;
+use std::time::{Duration, SystemTime};
+
 use sayso_core::explain;
 use sayso_core::policy::Policy;
 use sayso_core::{Request, Verdict};
@@ -8,7 +11,7 @@ use sayso_sandbox::Report;
 
 use crate::door::{Admission, Door};
 use crate::judging::{Footprint, Judgement};
-use crate::{Engine, EngineError, Workspace, layers};
+use crate::{Engine, EngineError, Workspace, layers, questions};
 
 pub struct Examined {
     pub verdict: Verdict,
@@ -53,6 +56,9 @@ impl Engine {
         let session = named.map_or_else(|| open(&workspace.top), Ok)?;
 
         let mut policy = self.policy_with_answers(&workspace, request.session.as_deref())?;
+        if policy.counts_uses() && !self.is_second_look {
+            policy.uses = uses_in(&session, request.session.is_some())?;
+        }
         if request.skill.is_some() {
             policy.ceilings.push(layers::unknown_skill()?);
         }
@@ -81,7 +87,20 @@ impl Engine {
     }
 }
 
-fn check(request: &Request) -> Result<(), EngineError> {
+/// The session stays locked, so that two calls at once cannot both take a row's last use.
+fn uses_in(session: &Session, is_named: bool) -> Result<HashMap<String, u32>, EngineError> {
+    session.lock()?;
+    let since = SystemTime::now() - Duration::from_hours(questions::DEFAULT_SESSION_HOURS.unsigned_abs());
+    let mut uses = HashMap::new();
+    for row in
+        session.files()?.into_iter().filter(|done| is_named || done.at > since).flat_map(|done| done.counted)
+    {
+        *uses.entry(row).or_default() += 1;
+    }
+    Ok(uses)
+}
+
+pub(crate) fn check(request: &Request) -> Result<(), EngineError> {
     let is_folder = |folder: &String| {
         folder.starts_with('/')
             && folder.len() <= 4096

@@ -1,6 +1,6 @@
 //! Reads, judges and rehearses one request, and words its verdict.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::{Instant, SystemTime};
 
 use sayso_core::explain::{self, Asked};
@@ -38,12 +38,14 @@ pub struct Judgement {
 /// What a session remembers of an action that goes ahead.
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Footprint {
-    pub created: Vec<String>,
+    created: Vec<String>,
+    /// The rows with `max_per_session` that cover it.
+    counted: Vec<String>,
 }
 
 impl Footprint {
     pub fn files(self, at: SystemTime) -> SessionFiles {
-        SessionFiles { at, created: self.created, sheltered: Vec::new() }
+        SessionFiles { at, created: self.created, sheltered: Vec::new(), counted: self.counted }
     }
 }
 
@@ -90,9 +92,16 @@ impl Engine {
         let rewritten = effects()
             .filter(|effect| effect.op == Op::Write && !effect.folder && machine.is_own(&effect.target));
         reading.created.extend(rewritten.map(|effect| wildcard::escape(&effect.target)));
-        let footprint = Footprint { created: outermost(reading.created) };
+        let counted: BTreeSet<&str> = match policy.counts_uses() && !self.is_second_look {
+            true => effects().flat_map(|effect| judge.counting_rows(effect)).collect(),
+            false => BTreeSet::new(),
+        };
+        let footprint = Footprint {
+            created: outermost(reading.created),
+            counted: counted.into_iter().map(str::to_owned).collect(),
+        };
 
-        let has_inbox = self.has_inbox && !self.is_watching && session.is_some();
+        let has_inbox = !self.is_second_look && !self.is_watching && session.is_some();
         let asking = (has_inbox && is_question(&judged, door.is_some()))
             .then(|| Asking::new(self, request, workspace, &judged, parsed))
             .transpose()?;

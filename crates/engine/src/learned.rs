@@ -53,6 +53,12 @@ impl Engine {
         LearnedFile::of_project(&self.folders.state, repository)
     }
 
+    /// The rows that the project around `folder` has learned.
+    pub fn learned_around(&self, folder: &str) -> Result<Vec<String>, EngineError> {
+        let repository = self.workspace(folder, &[])?.project.repository;
+        Ok(in_force(&self.learned_file(&repository), &repository))
+    }
+
     /// Adds rows to a project's, in the name of the person at this process.
     pub fn learn(&self, repository: &str, rows: &[String]) -> Result<(), EngineError> {
         let by = person();

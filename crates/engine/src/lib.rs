@@ -8,11 +8,13 @@ mod judging;
 mod layers;
 mod learned;
 mod local;
+mod measure;
 mod own_files;
 pub mod questions;
 mod read;
 mod record;
 mod rehearsal;
+pub mod replay;
 mod undo;
 mod user_catalog;
 mod workspace;
@@ -26,6 +28,7 @@ pub use folders::Folders;
 pub use judging::Judgement;
 pub use layers::{PROJECT_POLICY, profile, read_policy};
 pub use learned::Approved;
+pub use record::title_of;
 pub use rehearsal::probe_twin;
 pub use user_catalog::read_entry;
 pub use workspace::{Workspace, resolved};
@@ -42,8 +45,8 @@ pub struct Engine {
     pub caps: sayso_sandbox::Caps,
     /// Verdicts are recorded, and nothing follows from them.
     pub is_watching: bool,
-    /// Whether an ask goes to the inbox, where an answer may wait for it.
-    has_inbox: bool,
+    /// The request was decided before, so it is neither asked nor counted again.
+    is_second_look: bool,
     /// Stands in for the places that the request and this process's variables would give.
     places: Option<sayso_core::Places>,
     signer: std::sync::OnceLock<sayso_ledger::Signer>,
@@ -57,7 +60,7 @@ impl Engine {
             deadline: DEFAULT_DEADLINE,
             caps: sayso_sandbox::Caps::default(),
             is_watching: false,
-            has_inbox: true,
+            is_second_look: false,
             places: None,
             signer: std::sync::OnceLock::new(),
         }

@@ -42,7 +42,8 @@ impl Engine {
             is_refused: &|path| {
                 [Op::Write, Op::Delete]
                     .into_iter()
-                    .all(|op| judge.judge(Effect::new(op, path)).ruling.decision == Decision::Deny)
+                    .map(|op| Effect { appends: true, bytes: Some(0), ..Effect::new(op, path) })
+                    .all(|least| judge.judge(least).ruling.decision == Decision::Deny)
             },
         };
 
@@ -66,6 +67,9 @@ impl Engine {
             && holds_credential(request)
         {
             reading.effects.push(Effect::new(Op::Act, "secret.write"));
+        }
+        if judge.policy.limits_content() {
+            crate::measure::measure(request, machine, judge.places, &mut reading);
         }
         broken.take().map_or(Ok(reading), Err)
     }

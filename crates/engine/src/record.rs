@@ -41,6 +41,16 @@ pub fn action_of(request: &Request) -> String {
     }
 }
 
+/// The command, or the tool and what it touches, with tokens masked.
+pub fn title_of(request: &Request) -> String {
+    let call = || {
+        let targets = targets_of(request);
+        let words = [request.tool.as_str()].into_iter().chain(targets.values().filter_map(Value::as_str));
+        words.collect::<Vec<_>>().join(" ")
+    };
+    command_of(request).map_or_else(call, |command| masked_start(command, MAX_RECORDED))
+}
+
 pub fn targets_of(request: &Request) -> Map<String, Value> {
     let text = |field: &str| Some(masked_start(request.input.as_ref()?.get(field)?.as_str()?, 8192));
     TARGET_FIELDS.into_iter().filter_map(|field| Some((field.to_owned(), text(field)?.into()))).collect()

@@ -37,6 +37,9 @@ pub struct SessionFiles {
     pub created: Vec<String>,
     /// Where it moved only copies to.
     pub sheltered: Vec<String>,
+    /// The rows that count the action against a limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counted: Vec<String>,
 }
 
 impl Session {
@@ -68,10 +71,15 @@ impl Session {
     }
 
     pub fn record(&self, files: &SessionFiles) -> Result<(), LedgerError> {
-        if files.created.is_empty() && files.sheltered.is_empty() {
+        if files.created.is_empty() && files.sheltered.is_empty() && files.counted.is_empty() {
             return Ok(());
         }
         append(&self.file, files).in_file(&self.path)
+    }
+
+    /// Keeps out everyone else who locks it, until this is dropped.
+    pub fn lock(&self) -> Result<(), LedgerError> {
+        self.file.lock().in_file(&self.path)
     }
 
     pub fn files(&self) -> Result<Vec<SessionFiles>, LedgerError> {

@@ -38,6 +38,17 @@ pub struct Reading {
     /// The words of every simple command, wrapped and nested ones too.
     pub commands: Vec<Vec<String>>,
     pub uses: Vec<Use>,
+    /// By path: how often it is written, and its size after the last write where that is known.
+    pub(crate) writes: HashMap<String, (usize, Option<u64>)>,
+    /// Some part may run any number of times.
+    pub(crate) repeats: bool,
+}
+
+impl Reading {
+    /// The size that the command leaves a file with, if it writes it once and the parse can tell.
+    pub fn size_of(&self, path: &str) -> Option<u64> {
+        self.writes.get(path).filter(|(times, _)| *times == 1 && !self.repeats)?.1
+    }
 }
 
 /// One way in which a catalog program is used.

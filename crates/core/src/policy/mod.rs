@@ -9,6 +9,8 @@ mod pbp;
 mod row;
 mod toml_file;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use error::PolicyError;
@@ -17,6 +19,7 @@ pub use learned::{Learned, LearnedRows};
 pub use limits::Limits;
 pub(crate) use pattern::{Specificity, Subject};
 pub use pattern::{anchored, covers_command, covers_path, fixed_paths, split_port};
+pub(crate) use row::Standing;
 pub use row::{Actor, Conditions, Row};
 
 use crate::effect::Op;
@@ -72,6 +75,8 @@ pub struct Policy {
     pub own: Vec<Sheet>,
     pub ceilings: Vec<Sheet>,
     pub learned: Learned,
+    /// By row id, how many actions of the agent session a row with `max_per_session` has covered.
+    pub uses: HashMap<String, u32>,
     pub lists: Lists,
     pub limits: Limits,
 }
@@ -103,6 +108,14 @@ impl Policy {
 
     pub fn rows_with_learned(&self) -> impl Iterator<Item = &Row> {
         self.rows().chain(&self.learned.sheet().rows)
+    }
+
+    pub fn limits_content(&self) -> bool {
+        self.rows().any(|row| row.conditions.limits_content())
+    }
+
+    pub fn counts_uses(&self) -> bool {
+        self.rows().any(|row| row.conditions.max_per_session.is_some())
     }
 
     /// The profile that `files` extend.
@@ -139,7 +152,7 @@ impl Policy {
             lists.never_targets.extend_from_slice(&ceiling.lists.never_targets);
             limits = limits.under(ceiling.limits);
         }
-        Self { hash, own, ceilings, learned: Learned::default(), lists, limits }
+        Self { hash, own, ceilings, learned: Learned::default(), uses: HashMap::new(), lists, limits }
     }
 }
 

@@ -35,6 +35,9 @@ pub struct Conditions {
     /// Whether a read sees content rather than names.
     pub content: Option<bool>,
     pub by: Option<Actor>,
+    pub append_only: Option<bool>,
+    pub max_bytes: Option<u64>,
+    pub max_per_session: Option<u32>,
 }
 
 /// Who a row can be narrowed to.
@@ -44,7 +47,41 @@ pub enum Actor {
     Runner,
 }
 
+/// How an effect stands to a row's limits, from the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Within,
+    SizeUnknown,
+    Beyond,
+}
+
 impl Conditions {
+    pub fn is_append_only(&self) -> bool {
+        self.append_only == Some(true)
+    }
+
+    /// Whether the row looks at what a write would leave in the file.
+    pub fn limits_content(&self) -> bool {
+        self.is_append_only() || self.max_bytes.is_some()
+    }
+
+    /// `None` for a row with no limits. `uses` is how many of the session's actions the row has covered.
+    pub(crate) fn standing(&self, effect: &Effect, uses: impl FnOnce() -> u32) -> Option<Standing> {
+        let within = |holds: bool| if holds { Standing::Within } else { Standing::Beyond };
+        let is_change = matches!(effect.op, Op::Write | Op::Delete);
+        let by_size = |max: u64| match effect.bytes {
+            _ if effect.op != Op::Write => Standing::Within,
+            Some(bytes) => within(bytes <= max),
+            None => Standing::SizeUnknown,
+        };
+        let standings = [
+            self.is_append_only().then(|| within(effect.appends || !is_change)),
+            self.max_bytes.map(by_size),
+            self.max_per_session.map(|max| within(uses() < max)),
+        ];
+        standings.into_iter().flatten().max()
+    }
+
     pub fn count(&self) -> usize {
         let set = [
             self.branch.is_some(),
@@ -52,15 +89,18 @@ impl Conditions {
             self.opaque.is_some(),
             self.content.is_some(),
             self.by.is_some(),
+            self.is_append_only(),
+            self.max_bytes.is_some(),
+            self.max_per_session.is_some(),
         ];
         set.into_iter().filter(|set| *set).count()
     }
 }
 
 impl Row {
-    /// Whether the `where` holds. An unknown branch never earns an allow, and never escapes a stricter row.
+    /// Whether the `where` holds, but for its limits. An unknown branch never earns an allow, and never escapes a stricter row.
     pub(crate) fn applies_to(&self, effect: &Effect, current_branch: &dyn Fn() -> Option<String>) -> bool {
-        let Conditions { branch, undo, opaque, content, by } = &self.conditions;
+        let Conditions { branch, undo, opaque, content, by, .. } = &self.conditions;
         undo.is_none_or(|undo| undo == effect.undo)
             && opaque.is_none_or(|opaque| opaque == (effect.doubt_kind() == Some(DoubtKind::Opaque)))
             && content.is_none_or(|content| content != effect.names_only)

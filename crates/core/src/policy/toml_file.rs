@@ -180,6 +180,15 @@ impl Reader<'_> {
         {
             return Err(self.error(at, "only a row that allows hosts can be `private`", "remove `private`"));
         }
+        if table.conditions.limits_content()
+            && !patterns.iter().any(|(op, _)| matches!(op, Op::Write | Op::Delete))
+        {
+            return Err(self.error(
+                at,
+                "append_only and max_bytes limit writes, and this row covers none",
+                "give it `write`",
+            ));
+        }
         let line = self.line(at);
         Ok(Row {
             id: table.id.unwrap_or_else(|| format!("{}:{line}", path::name(self.name))),

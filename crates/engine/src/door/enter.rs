@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use sayso_core::machine::Git;
 use sayso_core::policy::{Policy, fixed_paths};
 use sayso_core::{Decision, Op, Request, wildcard};
+use sayso_ledger::Session;
 use sayso_sandbox::{Confinement, Output};
 use sayso_undo::{About, Store, UndoError};
 use serde_json::json;
@@ -23,6 +24,7 @@ use super::plan::Plan;
 use super::refusals::{Refusals, say};
 use super::watch::Watch;
 use super::{Confines, Door, FUNCTIONS, Leave, StandIns, Ticket, once, shell_state};
+use crate::decide::session_name;
 use crate::local::Local;
 use crate::record::{command_of, masked_start};
 use crate::{Engine, EngineError, Examined};
@@ -92,6 +94,11 @@ impl Engine {
         let Some(admission) = &examined.admission else {
             return Ok(Outcome::Refused(examined.verdict.summary.clone()));
         };
+        if examined.verdict.decision == Decision::Ask && !self.is_second_look {
+            let session = session_name(request.session.as_deref(), &examined.workspace.top);
+            Session::open(&self.folders.state, &session, &request.cwd)?
+                .record(&examined.footprint.clone().files(SystemTime::now()))?;
+        }
         let (store, about) = (self.undo_store(Some(&examined.policy)), about(examined, request, None));
         if let (Some(edits), Some(report), Some(leave)) =
             (&admission.edits, &examined.report, &admission.leave)
@@ -161,7 +168,7 @@ impl Engine {
             stand_ins: StandIns::default(),
         };
         let mut engine = engine;
-        (engine.places, engine.has_inbox) = (Some(leave.places.clone()), false);
+        (engine.places, engine.is_second_look) = (Some(leave.places.clone()), true);
         let examined = engine.examine(request, Some(&door))?;
         match &examined.admission {
             Some(admission) if admission.stops.iter().all(|stop| ticket.stops.contains(stop)) => {

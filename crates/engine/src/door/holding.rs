@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use sayso_core::policy::{Policy, Row, covers_path, fixed_paths};
+use sayso_core::policy::{Conditions, Policy, Row, covers_path, fixed_paths};
 use sayso_core::text::printable;
 use sayso_core::{Decision, Op, Places, path, wildcard};
 use sayso_sandbox::{Access, Powers};
@@ -76,7 +76,8 @@ fn hold_pattern(
     powers: &Powers,
 ) -> (Held, &'static str) {
     let watched = |what| if powers.watches { (Held::Partly, what) } else { (Held::No, VERDICT) };
-    let is_blind = row.conditions.undo.is_some() || row.conditions.opaque == Some(true);
+    let Conditions { undo, opaque, max_bytes, max_per_session, .. } = row.conditions;
+    let is_blind = undo.is_some() || opaque == Some(true) || max_bytes.is_some() || max_per_session.is_some();
     // The row also answers for what an allow row beneath it leaves out.
     let is_fully_ruled = || {
         let is_beneath = |except: &str| {
@@ -90,6 +91,9 @@ fn hold_pattern(
     };
     match op {
         _ if !powers.files || is_blind => (Held::No, VERDICT),
+        Op::Write if row.conditions.is_append_only() => {
+            (Held::Partly, "mounts and the watch, except on a file that the verdict saw the command add to")
+        }
         Op::Read | Op::Write if row.decision == Decision::Allow => (Held::Yes, "Landlock"),
         Op::Read if plan.has_write_only && !row.guard && matches!(pattern, "/" | "~") => {
             (Held::Partly, "Landlock, and the watch where a row allows only writing")

@@ -50,6 +50,9 @@ pub struct Leave {
     pub(super) closed_credentials: Vec<String>,
     /// The paths that the command itself names for a change.
     pub(super) changed: Vec<String>,
+    /// The files that it was seen to add to, under a row that allows no more.
+    #[serde(default)]
+    pub(super) extended: Vec<String>,
     pub(super) repositories: Vec<String>,
     /// The command itself changes git's settings, in ways that the verdict saw.
     pub(super) sets_git: bool,

@@ -1,5 +1,7 @@
 //! The rows and one command's leave, as one answer for each thing that it tries.
 
+use std::path::Path;
+
 use sayso_core::policy::Policy;
 use sayso_core::{Decision, Effect, Judge, Judged, Op, Places, Ruling, path, wildcard};
 use sayso_ledger::mask;
@@ -45,6 +47,7 @@ pub struct Permit<'a> {
     pub own_reads: Vec<String>,
     pub own_writes: Vec<String>,
     branch: Option<String>,
+    limits_content: bool,
 }
 
 /// Whether a variable, as `NAME=VALUE`, is kept from a command that Sayso starts. A row that names it opens it.
@@ -78,6 +81,7 @@ impl<'a> Permit<'a> {
                 .map(in_home)
                 .chain(leave.own_writes.iter().cloned())
                 .collect(),
+            limits_content: policy.limits_content(),
             branch: policy.rows().any(|row| row.conditions.branch.is_some()).then(branch).flatten(),
         }
     }
@@ -89,7 +93,12 @@ impl<'a> Permit<'a> {
     /// The rows' answer. A row for runners only opens nothing to a command that has other readers too.
     pub fn judge<T>(&self, effect: Effect, look: impl Fn(&Judged<'_>) -> T) -> T {
         let judge = Judge { policy: self.policy, places: self.places(), branch: &|| self.branch.clone() };
-        let judged = judge.judge(Effect { by_runner: self.leave.runs_project, ..effect });
+        // The kernel sees that a file is opened, not what is put in it.
+        let appends = self.limits_content
+            && effect.op == Op::Write
+            && (self.leave.extended.contains(&effect.target) || !Path::new(&effect.target).is_file());
+        let judged =
+            judge.judge(Effect { by_runner: self.leave.runs_project, appends, bytes: Some(0), ..effect });
         if self.leave.runs_project && self.leave.has_other_readers && judged.is_allowed() {
             return look(&judge.judge(Effect { by_runner: false, ..judged.effect }));
         }

@@ -217,6 +217,10 @@ impl<'r, 'a> Porter<'r, 'a> {
         notes: &mut Vec<String>,
     ) -> Leave {
         let mut leave = Leave::new(self.judge.places, judged, reading);
+        if self.judge.policy.limits_content() {
+            let extending = judged.iter().map(|judged| &judged.effect).filter(|effect| effect.appends);
+            leave.extended = extending.map(|effect| effect.target.clone()).collect();
+        }
         leave.repositories = repositories::outside(workspace);
         leave.has_other_readers = self.has_opaque
             || judged.iter().any(|judged| is_search(&judged.effect) && !judged.effect.by_runner);

@@ -3,11 +3,10 @@
 use sayso_core::{Choice, Request, Verdict};
 use sayso_store::Question;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::recheck::Recheck;
 use crate::EngineError;
-use crate::record::{MAX_RECORDED, command_of, masked_start, targets_of};
+use crate::record::{MAX_RECORDED, command_of, masked_start, targets_of, title_of};
 
 pub(super) const SUBJECT: &str = "action";
 
@@ -32,11 +31,8 @@ impl Action {
         self.verdict.choices.iter().any(|offered| offered == choice.as_str())
     }
 
-    /// The command, or the tool and what it touches.
     pub fn title(&self) -> String {
-        let targets = self.request.input.iter().flat_map(|input| input.values().filter_map(Value::as_str));
-        let call = || [self.request.tool.as_str()].into_iter().chain(targets).collect::<Vec<_>>().join(" ");
-        self.request.command.clone().unwrap_or_else(call)
+        title_of(&self.request)
     }
 }
 

@@ -20,7 +20,7 @@ const ONCE_HOURS: i64 = 24;
 /// A named session's end may never be heard of. This is as long as an idle one is kept.
 const SESSION_HOURS: i64 = 30 * 24;
 /// The session that a workspace's unnamed requests share has no end, so a working day stands for it.
-const DEFAULT_SESSION_HOURS: i64 = 12;
+pub(crate) const DEFAULT_SESSION_HOURS: i64 = 12;
 
 fn in_hours(hours: i64) -> Timestamp {
     Timestamp::now().checked_add(SignedDuration::from_hours(hours)).unwrap_or(Timestamp::MAX)

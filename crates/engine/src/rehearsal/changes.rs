@@ -79,12 +79,16 @@ impl Rehearsal<'_, '_> {
         reading: &mut Reading,
     ) {
         let (places, mut survivors) = (self.judge.places, Survivors::of(report));
-        let mut created = Vec::new();
+        let (mut created, is_limited) = (Vec::new(), self.judge.policy.limits_content());
         for Change { path: file, kind, content, .. } in &report.changes {
             if content.as_deref().is_some_and(|content| self.gains_credential(file, content)) {
                 seen.effects.push(Effect::new(Op::Act, "secret.write"));
             }
+            let (appends, bytes) =
+                if is_limited { measured(file, *kind, content.as_deref()) } else { (false, None) };
             let written = |undo| Effect {
+                appends,
+                bytes,
                 undo,
                 folder: *kind == ChangeKind::CreatedFolder,
                 ..Effect::new(Op::Write, file)
@@ -97,7 +101,12 @@ impl Rehearsal<'_, '_> {
                     let top = file.split("/.git").next().unwrap_or(file);
                     seen.effects.extend([
                         Effect::new(Op::Act, "git.local"),
-                        Effect { folder: true, undo: Undo::WithEffort, ..Effect::new(Op::Write, top) },
+                        Effect {
+                            folder: true,
+                            undo: Undo::WithEffort,
+                            bytes: Some(0),
+                            ..Effect::new(Op::Write, top)
+                        },
                     ]);
                 }
                 ChangeKind::CreatedFolder if work.is_gits(file) => {}
@@ -187,6 +196,16 @@ impl Rehearsal<'_, '_> {
             }
         }
     }
+}
+
+/// Whether a change only added to its file, and the size that it left.
+fn measured(file: &str, kind: ChangeKind, content: Option<&Path>) -> (bool, Option<u64>) {
+    let is_extended = || {
+        let (old, new) = (edits::content(file.as_ref()), content.and_then(edits::content));
+        old.zip(new).is_some_and(|(old, new)| new.starts_with(&old))
+    };
+    let bytes = content.map_or(Some(0), |content| fs::metadata(content).ok().map(|found| found.len()));
+    (kind != ChangeKind::Changed || is_extended(), bytes)
 }
 
 fn survives(file: &str, survivors: &mut Survivors<'_>) -> bool {

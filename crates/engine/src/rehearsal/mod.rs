@@ -70,6 +70,10 @@ fn awaits_rehearsal(judged: &Judged<'_>) -> bool {
     judged.effect.doubt_kind() == Some(DoubtKind::Opaque) && judged.ruling.gives_way && judged.also.is_empty()
 }
 
+fn awaits_size(judged: &Judged<'_>) -> bool {
+    judged.stops().any(|ruling| ruling.awaits_size)
+}
+
 impl<'a> Rehearsal<'_, 'a> {
     /// A rehearsal adds facts and removes none. It lifts only the doubt about opaque parts, and only if it was conclusive.
     pub fn run_if_wanted(
@@ -77,7 +81,7 @@ impl<'a> Rehearsal<'_, 'a> {
         judged: &mut Vec<Judged<'a>>,
         reading: &mut Reading,
     ) -> Result<Option<Rehearsed>, EngineError> {
-        let is_unsure = judged.iter().any(awaits_rehearsal);
+        let is_unsure = judged.iter().any(|judged| awaits_rehearsal(judged) || awaits_size(judged));
         let is_wanted = self.request.rehearse == Rehearse::Always
             || (is_unsure && self.request.rehearse != Rehearse::Never);
         let is_barred = |judged: &Judged<'_>| {
@@ -145,13 +149,19 @@ impl<'a> Rehearsal<'_, 'a> {
                 }
             }
         }
+        // Each change that the twin saw is judged below, with its size.
+        for judged in judged.iter_mut().filter(|judged| is_faithful && awaits_size(judged)) {
+            *judged = self.judge.judge(Effect { bytes: Some(0), ..judged.effect.clone() });
+        }
         let known: std::collections::HashSet<_> = judged
             .iter()
             .map(|judged| (judged.effect.op, &judged.effect.target, judged.effect.undo))
             .collect();
         let mut repeated = std::collections::HashSet::new();
         seen.effects.retain(|effect| {
-            (effect.op == Op::Run || !known.contains(&(effect.op, &effect.target, effect.undo)))
+            (effect.op == Op::Run
+                || effect.bytes.is_some()
+                || !known.contains(&(effect.op, &effect.target, effect.undo)))
                 && repeated.insert(effect.clone())
         });
         seen.effects.iter_mut().for_each(|effect| effect.rehearsed = true);

@@ -4,8 +4,8 @@ mod catalog;
 mod decide;
 mod doctor;
 mod harness;
+mod history;
 mod learned;
-mod log;
 mod output;
 mod policy;
 mod project;
@@ -23,6 +23,7 @@ use clap::{Parser, Subcommand};
 use sayso_engine::{Engine, Folders};
 
 use self::harness::{hook, install};
+use self::history::{log, replay, stats};
 use self::output::Output;
 
 /// A deny, or a check that found a fault.
@@ -77,6 +78,11 @@ enum Verb {
     },
     /// Read or verify the ledger
     Log(log::Arguments),
+    /// Judge past calls again, from the ledger or from transcripts, and run nothing
+    Replay(replay::Arguments),
+    /// Count the ledger's verdicts, and the questions that remain by cause
+    #[command(after_help = "Example:\n  sayso stats --since 7d")]
+    Stats(history::Scope),
     /// Show and check what Sayso knows about programs
     #[command(subcommand, after_help = "Example:\n  sayso catalog show sort")]
     Catalog(catalog::Verb),
@@ -109,6 +115,8 @@ pub fn run() -> Result<ExitCode> {
         Verb::Trust(arguments) => project::trust(&arguments, output),
         Verb::Workspace { verb } => project::workspace(verb, output),
         Verb::Log(arguments) => log::run(&arguments, output),
+        Verb::Replay(arguments) => replay::run(&arguments, output),
+        Verb::Stats(scope) => stats::run(&scope, output),
         Verb::Catalog(verb) => catalog::run(verb, output),
         Verb::Doctor => doctor::run(output),
     }

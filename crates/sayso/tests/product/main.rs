@@ -16,12 +16,16 @@ mod kills;
 #[cfg(target_os = "linux")]
 mod learned;
 mod ledger;
+#[cfg(target_os = "linux")]
+mod limits;
 mod policy;
 mod properties;
 #[cfg(target_os = "linux")]
 mod questions;
 #[cfg(target_os = "linux")]
 mod rehearsal;
+#[cfg(target_os = "linux")]
+mod replay;
 #[cfg(target_os = "linux")]
 mod rewrite;
 #[cfg(target_os = "linux")]

@@ -150,6 +150,11 @@ impl Shell<'_> {
         let created = self.reading.created.len();
         let put = if how.spares || to.path == from { Put::Append } else { Put::Replace };
         self.write_at(to, if is_folder { Put::Folder } else { put });
+        if let Some(Node::File { size, .. }) =
+            real.as_ref().filter(|_| put == Put::Replace && !self.overlay.holds(from))
+        {
+            self.note_size(&to.path, put, *size);
+        }
         let mut origins = made.origins;
         if matches!(real, Some(Node::File { .. })) || (real.is_some() && path::name(from) == ".git") {
             origins.insert(from.to_owned());

@@ -11,8 +11,10 @@ use crate::shell::Shell;
 pub enum Put {
     /// What the file held is gone.
     Replace,
-    /// It is added to or changed in part.
+    /// It is changed in part.
     Append,
+    /// It is only added to, at its end.
+    Extend,
     Folder,
 }
 
@@ -30,8 +32,14 @@ impl Shell<'_> {
             (put == Put::Folder && !matches!(real, Some(Node::File { .. }))) || self.may_be_folder(path);
         let loss =
             (put == Put::Replace && !(self.scene.is_refused)(path)).then(|| self.overwritten(path)).flatten();
-        let undo = if real.is_some() && put == Put::Append { Undo::WithEffort } else { Undo::Yes };
-        self.record(Effect { undo, folder, ..located.effect(Op::Write) }.losing(loss));
+        let undo = if real.is_some() && matches!(put, Put::Append | Put::Extend) {
+            Undo::WithEffort
+        } else {
+            Undo::Yes
+        };
+        let appends = put == Put::Extend || (real.is_none() && !crate::hole::has_holes(path));
+        self.reading.writes.entry(path.to_owned()).or_default().0 += 1;
+        self.record(Effect { undo, folder, appends, ..located.effect(Op::Write) }.losing(loss));
         if real.is_none() && !self.overlay.holds(path) {
             self.reading.created.push(wildcard::escape(path).replace(TOKEN, "*"));
         }
@@ -41,6 +49,17 @@ impl Shell<'_> {
                 made.file |= !folder;
                 made.replaced |= put == Put::Replace;
             });
+        }
+    }
+
+    /// Notes the size of a file that was just written with `bytes`.
+    pub fn note_size(&mut self, path: &str, put: Put, bytes: u64) {
+        let kept = match self.real(path) {
+            Some(Node::File { size, .. }) if put == Put::Extend => size,
+            _ => 0,
+        };
+        if let Some((_, size)) = self.reading.writes.get_mut(path) {
+            *size = Some(kept + bytes);
         }
     }
 

@@ -133,6 +133,7 @@ impl Shell<'_> {
 
     /// Follows `round` as if it ran any number of times, none included.
     fn repeat(&mut self, mut round: impl FnMut(&mut Self)) {
+        self.reading.repeats = true;
         self.looping(|shell| {
             for rounds in 1.. {
                 let (before, changes) = (shell.state.clone(), shell.overlay.changes());

@@ -6,7 +6,7 @@ use sayso_syntax::ast::{Descriptor, Redirect, RedirectKind, Word};
 
 use super::Failure;
 use crate::disk::{Look, Put};
-use crate::hole::{ANY, TOKEN};
+use crate::hole::{ANY, TOKEN, has_holes};
 use crate::shell::Shell;
 
 /// What a command's redirects did to its streams.
@@ -17,6 +17,8 @@ struct Streams {
     /// Something else flows into the output.
     output_mixed: bool,
     files: Vec<String>,
+    /// Each redirect that writes: the file and the way, if it takes the standard output.
+    outputs: Vec<Option<(String, Put)>>,
 }
 
 impl Shell<'_> {
@@ -35,10 +37,20 @@ impl Shell<'_> {
         // A file that cannot be opened keeps the command from running.
         let unopened = (!streams.files.is_empty()).then(|| self.state.clone());
         let outer_input = streams.input.map(|input| self.input.replace(input));
+        let output = match streams.outputs.as_slice() {
+            [Some((file, put))] if !has_holes(file) => Some((self.locate(file, true), *put)),
+            _ => None,
+        };
         let had_downloaded = mem::take(&mut self.has_downloaded);
         let (printed, failure) = self.capture(work);
         if self.has_downloaded {
             streams.files.iter().for_each(|file| self.note_downloaded(file));
+        }
+        // `exec > file` prints nothing itself.
+        if let Some(([path], put)) = output.as_ref().map(|(paths, put)| (paths.as_slice(), put))
+            && !(printed.is_empty() || has_holes(&printed))
+        {
+            self.note_size(path, *put, printed.len() as u64);
         }
         self.has_downloaded |= had_downloaded;
         if let Some(outer_input) = outer_input {
@@ -86,8 +98,9 @@ impl Shell<'_> {
                 streams.output_leaves |= is_default || is(1);
                 let duplicates = matches!(redirect.kind, RedirectKind::DuplicateOutput(_));
                 let put =
-                    if matches!(redirect.kind, RedirectKind::Append(_)) { Put::Append } else { Put::Replace };
+                    if matches!(redirect.kind, RedirectKind::Append(_)) { Put::Extend } else { Put::Replace };
                 for file in self.redirect_files(word, streams) {
+                    streams.outputs.push(((is_default || is(1)) && !duplicates).then(|| (file.clone(), put)));
                     if duplicates
                         && file.chars().all(|char| char.is_ascii_digit() || matches!(char, '-' | TOKEN))
                     {

@@ -106,7 +106,8 @@ impl Shell<'_> {
             Role::Read => self.read(value, Look::Content),
             Role::Search => self.read(value, Look::Search),
             Role::Tree => self.read(value, Look::Tree),
-            Role::Write | Role::Append if value == "-" => {}
+            Role::Write | Role::Append | Role::Extend if value == "-" => {}
+            Role::Extend => self.write(value, Put::Extend),
             Role::Write => self.write(value, Put::Replace),
             Role::Append => {
                 self.write(value, Put::Append);

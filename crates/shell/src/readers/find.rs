@@ -237,6 +237,7 @@ impl Shell<'_> {
     /// Runs a command on listed `paths`, perhaps many times and perhaps never.
     pub(super) fn run_repeatedly(&mut self, command: &[String], paths: &str) {
         let Some((name, rest)) = command.split_first() else { return };
+        self.reading.repeats = true;
         let certain = self.state.certain.clone();
         let (printed, ()) = self.capture(|shell| shell.run_wrapped(name, rest));
         self.state.certain = certain;

@@ -146,7 +146,7 @@ impl Shell<'_> {
                     match access {
                         Access::Read(file) => self.read(&file, Look::Content),
                         Access::Write(file) => self.write(&file, Put::Replace),
-                        Access::Append(file) => self.write(&file, Put::Append),
+                        Access::Append(file) => self.write(&file, Put::Extend),
                         Access::Variable(name) => self.record(Effect::new(Op::Env, name)),
                         Access::Shell(text) => {
                             self.input = Some(hole::ANY.into());

@@ -1,18 +1,16 @@
 //! `sayso log`.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::{Args, Subcommand};
-use jiff::Timestamp;
-use sayso_core::path;
 use sayso_core::text::printable;
 use sayso_ledger::{Entry, Ledger};
 use serde_json::json;
 
-use super::output::Output;
+use super::{Scope, text};
+use crate::cli::output::Output;
 
 #[derive(Args)]
 #[command(
@@ -34,15 +32,11 @@ pub struct Arguments {
     /// Only the verdict with this id, and what followed from it
     #[arg(long)]
     id: Option<String>,
-    /// Only actions that started in or under this folder
-    #[arg(long, value_name = "DIR")]
-    cwd: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
     /// Only entries whose command or summary holds this text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     grep: Option<String>,
-    /// Only entries since a time (2026-01-31, 2026-01-31T09:00Z) or of an age (30m, 2h, 7d)
-    #[arg(long, value_name = "WHEN", value_parser = since)]
-    since: Option<Timestamp>,
     /// Show the last N that match
     #[arg(short = 'n', long, value_name = "N", default_value_t = 50)]
     limit: usize,
@@ -58,34 +52,11 @@ enum Verb {
     Verify,
 }
 
-fn since(text: &str) -> Result<Timestamp> {
-    let age = || {
-        text.parse::<jiff::Span>().ok().and_then(|age| {
-            Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC).checked_sub(age.abs()).ok()
-        })
-    };
-    let time =
-        text.parse().or_else(|_| format!("{text}T00:00Z").parse()).ok().or_else(|| Some(age()?.timestamp()));
-    time.ok_or_else(|| {
-        anyhow!("write a date such as 2026-01-31, a time such as 2026-01-31T09:00Z, or an age such as 2h")
-    })
-}
-
-fn text<'a>(entry: &'a Entry, pointer: &str) -> &'a str {
-    entry.body.pointer(pointer).and_then(|value| value.as_str()).unwrap_or_default()
-}
-
 pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
-    let ledger = Ledger::new(&super::engine()?.folders.state);
+    let ledger = Ledger::new(&crate::cli::engine()?.folders.state);
     if let Some(Verb::Verify) = arguments.verb {
         return verify(&ledger, output);
     }
-    let folder = arguments
-        .cwd
-        .as_deref()
-        .map(std::path::absolute)
-        .transpose()?
-        .map(|folder| sayso_engine::resolved(&folder));
     let exact = [
         (&arguments.decision, "/verdict/decision"),
         (&arguments.row, "/verdict/row"),
@@ -102,10 +73,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
             wanted.as_ref().is_none_or(|wanted| {
                 wanted == text(entry, field) || wanted == text(entry, field.trim_start_matches("/verdict"))
             })
-        }) && arguments.since.is_none_or(|since| entry.at >= since)
-            && folder.as_ref().is_none_or(|folder| {
-                ["/request/cwd", "/cwd"].iter().any(|field| path::is_within(text(entry, field), folder))
-            })
+        }) && arguments.scope.holds_entry(entry)
             && arguments.grep.as_ref().is_none_or(holds)
     };
     let mut entries = VecDeque::new();
@@ -155,5 +123,5 @@ fn verify(ledger: &Ledger, output: Output) -> Result<ExitCode> {
         is_whole.then(|| format!("ok: the chain and every signature hold (entries: {})", found.entries));
     let result = json!({ "ok": is_whole, "entries": found.entries, "public_key": found.public_key, "faults": found.faults });
     output.print(&result, found.faults.iter().map(ToString::to_string).chain(whole))?;
-    Ok(super::passed(is_whole))
+    Ok(crate::cli::passed(is_whole))
 }
