@@ -20,7 +20,7 @@ pub const AT_A_TERMINAL: &str = " At a terminal,";
 
 /// What a person said earlier to the same question.
 pub enum Answered {
-    Once,
+    Once { question: String },
     Refused { note: Option<String> },
 }
 
@@ -42,7 +42,7 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
     judged.sort_by_key(|judged| Reverse((judged.ruling.decision, weight(judged))));
     let deciding = judged.first().map(|judged| &judged.ruling);
     let (decision, row) = match asked.answered {
-        Some(Answered::Once) => (Decision::Allow, "answered-once"),
+        Some(Answered::Once { .. }) => (Decision::Allow, "answered-once"),
         Some(Answered::Refused { .. }) => (Decision::Deny, "refused"),
         None => deciding.map_or((Decision::Allow, "no-effect"), |ruling| (ruling.decision, ruling.row)),
     };
@@ -52,6 +52,9 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
     let question = (decision == Decision::Ask).then(|| question(asked, &summary, &needs));
     let shown_row = printable(row, 120);
     let (hook_decision, reason) = match decision {
+        Decision::Allow if let Some(Answered::Once { question }) = asked.answered => {
+            (decision, format!("Sayso: {summary}. The answer to question {question} allows it once."))
+        }
         Decision::Allow => (decision, format!("Sayso: {summary}.")),
         Decision::Ask if asked.can_ask => {
             (decision, format!("Sayso: {summary}. [{shown_row}]{}", because.unwrap_or_default()))

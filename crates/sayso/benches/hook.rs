@@ -9,9 +9,14 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use sayso::Request;
+use sayso_engine::{Engine, Folders};
+use sayso_ledger::Ledger;
 
 const WARM_UP_ROUNDS: usize = 5;
 const ROUNDS: usize = 100;
+const LEARNED_ROWS: usize = 1000;
+const LEDGER_ENTRIES: usize = 1_000_000;
 
 /// An agent's everyday commands. The last two make Sayso ask git.
 const COMMANDS: [&str; 12] = [
@@ -33,6 +38,8 @@ struct Gate {
     name: &'static str,
     program: PathBuf,
     arguments: &'static [&'static str],
+    /// Where Sayso's state is.
+    state: PathBuf,
     /// By command.
     times: Vec<Vec<Duration>>,
 }
@@ -46,18 +53,22 @@ fn main() -> Result<()> {
         name,
         program,
         arguments,
+        state: home.path().join(format!(".{name}")),
         times: vec![Vec::new(); COMMANDS.len()],
     };
     let mut gates = [
         gate("sayso", env!("CARGO_BIN_EXE_sayso").into(), &["hook", "claude-code"]),
+        gate("seasoned", env!("CARGO_BIN_EXE_sayso").into(), &["hook", "claude-code"]),
         gate("longline", peer.into(), &["hook", "claude"]),
         gate("cat", "/bin/cat".into(), &[]),
     ];
+    let [_, seasoned, ..] = &gates;
+    season(&seasoned.state, home.path(), &project)?;
     for round in 0..WARM_UP_ROUNDS + ROUNDS {
         for (number, command) in COMMANDS.iter().enumerate() {
             for gate in &mut gates {
                 let mut process = Command::new(&gate.program);
-                let (time, _) = run(process.args(gate.arguments), home.path(), &project, command)?;
+                let (time, _) = run(process.args(gate.arguments), &gate.state, &project, command)?;
                 gate.times
                     .get_mut(number)
                     .into_iter()
@@ -69,20 +80,40 @@ fn main() -> Result<()> {
     println!("{:10} {:>9} {:>9} {:>9} {:>9}", "", "median ms", "p90 ms", "p99 ms", "peak MiB");
     for gate in &gates {
         let [median, p90, p99] = [50, 90, 99].map(|percent| percentile(gate.times.concat(), percent));
-        println!(
-            "{:10} {median:9.2} {p90:9.2} {p99:9.2} {:9.1}",
-            gate.name,
-            peak_mib(gate, home.path(), &project)?
-        );
+        println!("{:10} {median:9.2} {p90:9.2} {p99:9.2} {:9.1}", gate.name, peak_mib(gate, &project)?);
     }
-    let [sayso, peer, _] = &gates;
-    println!(
-        "\nsayso is {:.1} times as fast at the median\n",
-        percentile(peer.times.concat(), 50) / percentile(sayso.times.concat(), 50)
-    );
-    for (command, times) in COMMANDS.iter().zip(&sayso.times) {
-        println!("{:6.2} ms  {command}", percentile(times.clone(), 50));
+    let [sayso, seasoned, peer, _] = &gates;
+    for gate in [sayso, seasoned] {
+        let ratio = percentile(peer.times.concat(), 50) / percentile(gate.times.concat(), 50);
+        println!("{} is {ratio:.1} times as fast at the median", gate.name);
     }
+    println!("\n{:>8} {:>8}", sayso.name, seasoned.name);
+    for ((command, new), old) in COMMANDS.iter().zip(&sayso.times).zip(&seasoned.times) {
+        println!("{:8.2} {:8.2}  {command}", percentile(new.clone(), 50), percentile(old.clone(), 50));
+    }
+    Ok(())
+}
+
+/// Gives a state folder the learned rows and the ledger of long use.
+fn season(state: &Path, home: &Path, project: &Path) -> Result<()> {
+    let engine = Engine::new(Folders::in_one(home.to_owned(), state));
+    let project = project.to_str().context("the project's path is not UTF-8")?;
+    let row = |number: usize| match number % 4 {
+        0 => format!("allow read ~/library-{number}/"),
+        1 => format!("allow run tool-{number}"),
+        _ => format!("allow connect host-{number}.example"),
+    };
+    engine.learn(
+        &engine.workspace(project, &[])?.project.repository,
+        &Vec::from_iter((0..LEARNED_ROWS).map(row)),
+    )?;
+    engine.decide(&Request::bash("git status", project))?;
+    let ledger = Ledger::new(state);
+    let entry = ledger.entries()?.last().context("the ledger is empty")??;
+    eprintln!("Appending {LEDGER_ENTRIES} entries");
+    (0..LEDGER_ENTRIES).try_for_each(|_| engine.note(&entry.kind, &entry.body).map(drop))?;
+    // The disk would still be busy with them while the hooks are timed.
+    Command::new("sync").status()?;
     Ok(())
 }
 
@@ -107,7 +138,7 @@ fn project_in(home: &Path) -> Result<PathBuf> {
 }
 
 /// Sends one event. Gives the time to the process's exit, and its standard error.
-fn run(process: &mut Command, home: &Path, project: &Path, command: &str) -> Result<(Duration, String)> {
+fn run(process: &mut Command, state: &Path, project: &Path, command: &str) -> Result<(Duration, String)> {
     let event = serde_json::json!({
         "session_id": "bench", "cwd": project, "hook_event_name": "PreToolUse", "permission_mode": "default",
         "tool_name": "Bash", "tool_input": { "command": command },
@@ -115,7 +146,8 @@ fn run(process: &mut Command, home: &Path, project: &Path, command: &str) -> Res
     .to_string();
     process
         .env_clear()
-        .env("HOME", home)
+        .env("HOME", project.parent().context("the project has no home folder")?)
+        .env("SAYSO_HOME", state)
         .env("PATH", "/usr/local/bin:/usr/bin:/bin")
         .env("CLAUDE_PROJECT_DIR", project);
     process.current_dir(project).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -130,12 +162,16 @@ fn run(process: &mut Command, home: &Path, project: &Path, command: &str) -> Res
 }
 
 /// The largest resident size over all commands, children included, as GNU time reports it.
-fn peak_mib(gate: &Gate, home: &Path, project: &Path) -> Result<f64> {
+fn peak_mib(gate: &Gate, project: &Path) -> Result<f64> {
     let mut peak = 0.0_f64;
     for command in COMMANDS {
         let mut process = Command::new("/usr/bin/time");
-        let (_, errors) =
-            run(process.args(["-f", "%M"]).arg(&gate.program).args(gate.arguments), home, project, command)?;
+        let (_, errors) = run(
+            process.args(["-f", "%M"]).arg(&gate.program).args(gate.arguments),
+            &gate.state,
+            project,
+            command,
+        )?;
         peak = peak.max(errors.lines().last().context("GNU time printed nothing")?.parse()?);
     }
     Ok(peak / 1024.0)

@@ -1,36 +1,22 @@
 //! Takes an admitted command through the door.
 
-use std::env;
-use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Read, Seek};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
+use std::{env, io};
 
-use sayso_core::machine::Git;
-use sayso_core::policy::{Policy, fixed_paths};
-use sayso_core::{Decision, Op, Request, wildcard};
+use sayso_core::{Decision, Request};
 use sayso_ledger::Session;
-use sayso_sandbox::{Confinement, Output};
+use sayso_sandbox::Output;
 use sayso_undo::{About, Store, UndoError};
 use serde_json::json;
 
-use super::carrier::Carrier;
-use super::permit::Permit;
-use super::plan::Plan;
-use super::refusals::{Refusals, say};
-use super::watch::Watch;
-use super::{Confines, Door, FUNCTIONS, Leave, StandIns, Ticket, once, shell_state};
+use super::refusals::say;
+use super::{Confines, Door, Leave, StandIns, Ticket, once, shell_state};
 use crate::decide::session_name;
-use crate::local::Local;
 use crate::record::{command_of, masked_start};
 use crate::{Engine, EngineError, Examined};
-
-/// File times come from a clock that can lag by one tick.
-const CLOCK_SLACK: Duration = Duration::from_millis(4);
 
 pub enum Outcome {
     /// `resume` is shell text that gives the caller's shell the command's folder and exports.
@@ -39,7 +25,7 @@ pub enum Outcome {
     Refused(String),
 }
 
-fn failed(what: &'static str) -> impl Fn(io::Error) -> EngineError {
+pub(super) fn failed(what: &'static str) -> impl Fn(io::Error) -> EngineError {
     move |cause| EngineError::Io { what, cause }
 }
 
@@ -225,108 +211,6 @@ impl Engine {
             Err(error) => Err(error.into()),
         }
     }
-
-    fn run_confined(
-        &self,
-        request: &Request,
-        policy: &Policy,
-        leave: &Leave,
-        about: &About,
-    ) -> Result<Outcome, EngineError> {
-        let machine =
-            Local::new(&self.folders.home, &leave.places, &policy.lists, None, false, self.deadline);
-        let mut permit =
-            Permit::new(policy, leave, &|| machine.branch(&crate::resolved(request.cwd.as_ref())));
-        let functions =
-            env::var(FUNCTIONS).ok().filter(|functions| !functions.is_empty() && !leave.functions.is_empty());
-        // The agent's shell names this file, so it can open nothing but a program.
-        let is_program = |file: &String| {
-            fs::metadata(file).is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
-                && starts_as_program(file)
-        };
-        permit.own_reads.extend(
-            functions
-                .as_ref()
-                .and_then(|_| env::var(&leave.functions_program).ok())
-                .filter(is_program)
-                .map(|file| crate::resolved(file.as_ref())),
-        );
-        // A program could not make its own folder inside, nor one that a row names, and fails clearly if this does.
-        let named = permit
-            .named(Op::Write)
-            .filter(|pattern| pattern.ends_with('/') && !wildcard::is_pattern(pattern) && leave.runs_code)
-            .flat_map(|pattern| fixed_paths(pattern, &leave.places));
-        let folders =
-            named.filter(|folder| !leave.places.is_agents(folder)).chain(leave.own_folders.iter().cloned());
-        folders
-            .filter(|folder| permit.allows(Op::Write, folder))
-            .for_each(|folder| _ = fs::create_dir_all(folder));
-        let plan = Plan::new(&permit);
-        let (withheld, environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
-            .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
-            .partition(|(name, value)| {
-                name != FUNCTIONS && permit.withholds(&name.to_string_lossy(), &value.to_string_lossy())
-            });
-        let prelude =
-            functions.map(|_| format!("eval \"${FUNCTIONS}\"; unset {FUNCTIONS}; ")).unwrap_or_default();
-        let script = prelude
-            + &shell_state::script(command_of(request).unwrap_or_default(), request, leave.keeps_shell);
-        let mut report = leave
-            .keeps_shell
-            .then(tempfile::tempfile)
-            .transpose()
-            .map_err(failed("make a temporary file"))?;
-        let confinement = Confinement {
-            command: &shell_state::command_line(&script, request).map_err(failed("start a shell"))?,
-            cwd: &request.cwd,
-            environment: &environment,
-            paths: &plan.rules,
-            links: &plan.links,
-            reports_looks: plan.covers_folders(&leave.places),
-            limits_programs: plan.limits_programs,
-            sockets: &plan.sockets,
-            ports: &plan.ports,
-            may_signal_others: permit.allows(Op::Act, "process.signal"),
-            memory_bytes: policy.limits.memory_mb.map(|megabytes| megabytes.get().saturating_mul(1 << 20)),
-            processes: policy.limits.processes.map(Into::into),
-            shell_state: report.as_ref(),
-        };
-        let watch = Watch {
-            carrier: Carrier { permit: &permit, refusals: &Refusals::new(self, &about.id, &request.cwd) },
-            plan: &plan,
-            machine: &machine,
-            store: &self.undo_store(Some(policy)),
-            about,
-            withheld: &withheld
-                .iter()
-                .map(|(name, _)| name.to_string_lossy().into_owned())
-                .collect::<Vec<_>>(),
-            began: SystemTime::now() - CLOCK_SLACK,
-            has_mounts: false.into(),
-            is_watching: false.into(),
-            readable: Default::default(),
-        };
-        let code = sayso_sandbox::confine(&confinement, &watch).map_err(failed("confine the command"))?;
-        let mut state = Vec::new();
-        if let Some(report) = &mut report {
-            report
-                .rewind()
-                .and_then(|()| report.take(4 << 20).read_to_end(&mut state))
-                .map_err(failed("read the shell's state"))?;
-        }
-        let given = |name: &str| {
-            environment
-                .iter()
-                .find(|(own, _)| own == name)
-                .map(|(_, value)| value.to_string_lossy().into_owned())
-        };
-        Ok(Outcome::Ran { code, resume: shell_state::resume(&state, leave, &request.cwd, &given) })
-    }
-}
-
-fn starts_as_program(file: &str) -> bool {
-    let mut magic = [0; 4];
-    fs::File::open(file).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF"
 }
 
 /// The question has already said so if the copy does not fit.

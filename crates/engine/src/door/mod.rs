@@ -6,6 +6,7 @@
 
 mod candidates;
 mod carrier;
+mod confined;
 mod enter;
 mod holding;
 mod index;

@@ -40,7 +40,7 @@ impl Asking {
                 Some(refusal) => {
                     Some(Answered::Refused { note: refusal.answer.and_then(|answer| answer.note) })
                 }
-                None => inbox.spend(&keys)?.map(|_| Answered::Once),
+                None => inbox.spend(&keys)?.map(|spent| Answered::Once { question: spent.id }),
             };
             Ok((inbox, answered))
         });

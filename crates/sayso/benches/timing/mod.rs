@@ -48,7 +48,7 @@ pub fn medians<const N: usize>(
                 .env("PATH", "/usr/bin:/bin")
                 .stdin(Stdio::null());
             let start = Instant::now();
-            let output = process.output()?;
+            let output = process.output().with_context(|| format!("cannot run {program}"))?;
             times.push(start.elapsed().as_secs_f64() * 1000.0);
             let printed = String::from_utf8_lossy(&output.stdout);
             ensure!(output.stderr.is_empty(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
