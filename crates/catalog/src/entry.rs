@@ -32,6 +32,7 @@ pub enum Style {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reader {
+    ApplyPatch,
     Awk,
     Basename,
     Cat,

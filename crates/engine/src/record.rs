@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::{Engine, EngineError};
 
 /// The fields of a tool's input that say what it touches. Content is never recorded.
-const TARGET_FIELDS: [&str; 6] = ["file_path", "notebook_path", "url", "path", "pattern", "glob"];
+const TARGET_FIELDS: [&str; 7] = ["file_path", "notebook_path", "url", "path", "pattern", "glob", "headers"];
 /// A command is recorded whole up to the size that can be read at all.
 pub const MAX_RECORDED: usize = 1 << 20;
 /// Hiding a short or repeated word everywhere would let a command blank out a path in its own question.

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use sayso_core::{Places, path};
-use sayso_ledger::Project;
+use sayso_ledger::{Project, Session};
 
+use crate::decide::session_name;
 use crate::{Engine, EngineError};
 
 #[derive(Debug)]
@@ -55,6 +56,11 @@ fn work_trees(common: &str) -> Vec<String> {
 }
 
 impl Engine {
+    /// The folder that the agent session `id` began in, which is `cwd` if the session is new.
+    pub fn session_start(&self, id: &str, cwd: &str) -> Result<String, EngineError> {
+        Ok(Session::open(&self.folders.state, &session_name(Some(id), ""), cwd)?.cwd)
+    }
+
     /// The workspace of a session that began in `start`, with the folders that its harness adds.
     pub fn workspace(&self, start: &str, added: &[String]) -> Result<Workspace, EngineError> {
         let (home, start) = (resolved(&self.folders.home), resolved(Path::new(start)));

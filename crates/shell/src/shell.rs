@@ -99,6 +99,11 @@ impl<'a> Shell<'a> {
         }
     }
 
+    /// The whole command, as it was written.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
     pub fn finish(mut self) -> Reading {
         self.reading.launchers.extend(self.runs_code.then(Vec::new));
         self.reading

@@ -8,6 +8,8 @@ use crate::hole::{self, ANY};
 use crate::scene::{Reading, Scene};
 use crate::shell::Shell;
 
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
 #[derive(Debug, thiserror::Error)]
 #[error("the {tool} call has no `{field}` text in its input")]
 pub struct ToolError {
@@ -15,53 +17,39 @@ pub struct ToolError {
     field: &'static str,
 }
 
-/// The effects of calling `tool`, named as Claude Code names it.
+/// The effects of calling `tool`, named as Claude Code names it where it has such a tool.
+/// A call with several targets lists the others in `also`.
 pub fn read_tool(tool: &str, input: &Map<String, Value>, scene: &Scene<'_>) -> Result<Reading, ToolError> {
-    let optional = |field: &str| {
-        let text = input
-            .get(field)?
-            .as_str()
-            .filter(|text| !text.is_empty())?
-            .trim()
-            .replace(|char| hole::is_hole(char) || char == '\0', &ANY.to_string());
-        Some(match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) => format!("{}{rest}", scene.places.home),
-            None => text,
-        })
-    };
+    let plain =
+        |text: &str| text.trim().replace(|char| hole::is_hole(char) || char == '\0', &ANY.to_string());
+    let optional = |field: &str| input.get(field)?.as_str().filter(|text| !text.is_empty()).map(plain);
     let required = |field| optional(field).ok_or_else(|| ToolError { tool: tool.to_owned(), field });
-    // A harness may fold `..` away before it opens a file, or leave it to the kernel.
-    let spellings = |file: String| {
-        [path::absolute(scene.cwd, &file), format!("{}{file}", if file.starts_with('/') { "" } else { "./" })]
-    };
+    let others =
+        || input.get("also").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let with_others = |first: String| Vec::from_iter([first].into_iter().chain(others().map(plain)));
     let mut shell = Shell::new(scene, "");
+    let spelled = |first| Vec::from_iter(with_others(first).iter().flat_map(|file| shell.tool_paths(file)));
+    let folders = || spelled(optional("path").unwrap_or_else(|| ".".to_owned()));
     match tool {
-        "Read" => spellings(required("file_path")?).iter().for_each(|file| shell.read(file, Look::Content)),
-        "Write" => spellings(required("file_path")?).iter().for_each(|file| shell.write(file, Put::Replace)),
-        "Edit" | "MultiEdit" => spellings(required("file_path")?).iter().for_each(|file| shell.edit(file)),
-        "NotebookEdit" => spellings(required("notebook_path")?).iter().for_each(|file| shell.edit(file)),
+        "Read" => spelled(required("file_path")?).iter().for_each(|file| shell.read(file, Look::Content)),
+        "Write" => spelled(required("file_path")?).iter().for_each(|file| shell.write(file, Put::Replace)),
+        "Edit" | "MultiEdit" => spelled(required("file_path")?).iter().for_each(|file| shell.edit(file)),
+        "NotebookEdit" => spelled(required("notebook_path")?).iter().for_each(|file| shell.edit(file)),
+        "Delete" => spelled(required("file_path")?).iter().for_each(|file| shell.delete(file, true)),
+        "apply_patch" => {
+            let patch = ["headers", "command"].iter().find_map(|field| input.get(*field)?.as_str());
+            let patch = patch.ok_or_else(|| ToolError { tool: tool.to_owned(), field: "command" })?;
+            shell.follow_patch(&patch.replace(hole::is_hole, &ANY.to_string()));
+        }
         "Glob" => {
             let pattern = required("pattern")?;
-            let fixed = pattern
-                .split(['*', '?', '[', '{'])
-                .next()
-                .and_then(|fixed| fixed.rsplit_once('/'))
-                .map_or("", |(folder, _)| folder);
-            let start = path::absolute(scene.cwd, &optional("path").unwrap_or_default());
-            let folder = if pattern.starts_with('/') {
-                path::absolute("/", fixed)
-            } else {
-                path::absolute(&start, fixed)
-            };
-            if pattern.trim_start_matches(fixed).contains("..")
-                || pattern.starts_with('{') && pattern.contains(['/', '~']) && pattern.contains(",/")
-            {
-                shell.unresolved(&pattern, Op::Read);
+            for start in folders() {
+                let folder = shell.folder_of(&pattern, &start);
+                shell.read(&format!("{folder}/."), Look::Names);
             }
-            shell.read(&format!("{folder}/."), Look::Names);
         }
         "Grep" => {
-            for folder in spellings(optional("path").unwrap_or_else(|| ".".to_owned())) {
+            for folder in folders() {
                 shell.read(&folder, Look::Search);
                 for globs in optional("glob").iter().flat_map(|globs| globs.split_whitespace()) {
                     globs
@@ -70,8 +58,57 @@ pub fn read_tool(tool: &str, input: &Map<String, Value>, scene: &Scene<'_>) -> R
                 }
             }
         }
-        "WebFetch" => shell.connect(&required("url")?, None),
+        "ReadMany" => {
+            with_others(required("pattern")?).iter().for_each(|pattern| shell.read_matches(pattern))
+        }
+        "WebFetch" => with_others(required("url")?).iter().for_each(|url| shell.connect(url, None)),
         _ => shell.record(Effect::new(Op::Tool, tool)),
     }
     Ok(shell.finish())
+}
+
+impl Shell<'_> {
+    /// A harness may fold `..` away before it opens a file, or leave it to the kernel.
+    pub(crate) fn tool_paths(&self, file: &str) -> Vec<String> {
+        let file = self.with_home(file);
+        let folded =
+            (file.contains("..") || file.ends_with(['/', '.'])).then(|| path::absolute(&self.cwd(), &file));
+        folded
+            .into_iter()
+            .chain([format!("{}{file}", if file.starts_with('/') { "" } else { "./" })])
+            .collect()
+    }
+
+    fn with_home(&self, file: &str) -> String {
+        match file.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => format!("{}{rest}", self.scene.places.home),
+            None => file.to_owned(),
+        }
+    }
+
+    /// The folder that holds every match of `pattern`.
+    fn folder_of(&mut self, pattern: &str, start: &str) -> String {
+        let pattern = self.with_home(pattern);
+        let fixed = pattern.split(WILDCARDS).next().and_then(|fixed| fixed.rsplit_once('/'));
+        let fixed = fixed.map_or("", |(folder, _)| folder);
+        if pattern.trim_start_matches(fixed).contains("..")
+            || pattern.starts_with('{') && pattern.contains(['/', '~']) && pattern.contains(",/")
+        {
+            self.unresolved(&pattern, Op::Read);
+        }
+        path::absolute(
+            &path::absolute(&self.cwd(), if pattern.starts_with('/') { "/" } else { start }),
+            fixed,
+        )
+    }
+
+    fn read_matches(&mut self, pattern: &str) {
+        if pattern.contains(WILDCARDS) {
+            let folder = self.folder_of(pattern, ".");
+            self.read(&folder, Look::Search);
+            self.read_picked(&folder, pattern);
+        } else {
+            self.tool_paths(pattern).iter().for_each(|file| self.read(file, Look::Search));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Strict readers for bash, sed, awk and patches. They do no I/O, and refuse what they are unsure of.
 
 mod access;
+pub mod apply_patch;
 pub mod ast;
 pub mod awk;
 mod braces;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
 use memchr::memmem::Finder;
-use sayso_harness::claude_code::EventError;
+use sayso_harness::EventError;
 use serde_json::Value;
 
 use crate::call::Call;

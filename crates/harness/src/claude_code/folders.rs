@@ -1,11 +1,10 @@
 //! The folders that a person added to the workspace in Claude Code.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
-use super::settings::without_bom;
+use crate::settings::{text_of, without_bom};
 
 /// The absolute folders in `permissions.additionalDirectories` of the user's and the project's local settings.
 ///
@@ -21,8 +20,7 @@ pub fn added_folders(home: &Path, config_dir: &Path, project: &Path) -> Vec<Stri
 }
 
 fn listed_in(file: &Path) -> Option<Vec<Value>> {
-    // Reading a pipe or a device would hang the hook.
-    let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
+    let text = text_of(file).ok()?;
     if !text.contains("additionalDirectories") {
         return None;
     }

@@ -1,9 +1,16 @@
+use std::path::Path;
+
 use sayso_core::{Decision, Request, Verdict};
-use sayso_harness::claude_code::{Event, EventError, answer, answer_rewritten, finished_call, read_event};
+use sayso_harness::{Answer, CLAUDE_CODE, Call, Event, EventError, Payload};
 use serde_json::{Value, json};
 
+fn read_bytes(json: &[u8]) -> Result<Event, EventError> {
+    let payload = Payload::parse(json)?;
+    CLAUDE_CODE.guest(&payload).unwrap_or(CLAUDE_CODE).read(payload, Path::new("/nonexistent"))
+}
+
 /// Reads a Bash event with `changes` made to it. `null` removes a field.
-fn read(changes: Value) -> Result<Option<Event>, EventError> {
+fn read(changes: Value) -> Result<Event, EventError> {
     let mut event = json!({
         "session_id": "s1", "cwd": "/project/src", "permission_mode": "default", "effort": { "level": "medium" },
         "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": "toolu_6",
@@ -12,11 +19,19 @@ fn read(changes: Value) -> Result<Option<Event>, EventError> {
     let fields = event.as_object_mut().unwrap();
     fields.extend(changes.as_object().unwrap().clone());
     fields.retain(|_, value| !value.is_null());
-    read_event(event.to_string().as_bytes(), Some("/project"))
+    read_bytes(event.to_string().as_bytes())
 }
 
+fn call(changes: Value) -> Call {
+    let Event::Call(call) = read(changes).unwrap() else { panic!("not a call") };
+    *call
+}
+
+/// Without what this process's variables add.
 fn request(changes: Value) -> Request {
-    read(changes).unwrap().unwrap().request
+    let mut request = call(changes).request;
+    (request.workspace, request.shell) = (Vec::new(), None);
+    request
 }
 
 fn verdict(decision: Decision, row: &str, reason: &str) -> Verdict {
@@ -28,8 +43,8 @@ fn verdict(decision: Decision, row: &str, reason: &str) -> Verdict {
 }
 
 fn output(mode: &str, decision: Decision, row: &str, reason: &str) -> Option<Value> {
-    let event = read(json!({ "permission_mode": mode })).unwrap().unwrap();
-    answer(&event, &verdict(decision, row, reason)).map(|json| serde_json::from_str(&json).unwrap())
+    let call = call(json!({ "permission_mode": mode }));
+    CLAUDE_CODE.render(Answer::new(&call, &verdict(decision, row, reason), None))
 }
 
 #[test]
@@ -39,7 +54,6 @@ fn bash_and_monitor_are_commands() {
         expected.tool = tool.into();
         expected.intent = Some("List files".into());
         expected.session = Some("s1".into());
-        expected.workspace = vec!["/project".into()];
         assert_eq!(request(json!({ "tool_name": tool })), expected);
     }
 }
@@ -61,9 +75,14 @@ fn other_tools_keep_their_input() {
 }
 
 #[test]
-fn other_events_are_not_ours() {
-    for name in ["PostToolUse", "PermissionRequest", "SessionEnd"] {
-        assert_eq!(read(json!({ "hook_event_name": name, "tool_input": null })).unwrap(), None);
+fn other_events_are_no_calls() {
+    for (name, expected) in [
+        ("PostToolUse", Event::Finished { call: "toolu_6".into(), has_run: true }),
+        ("PostToolUseFailure", Event::Finished { call: "toolu_6".into(), has_run: true }),
+        ("SessionEnd", Event::SessionEnded { session: "s1".into() }),
+        ("PermissionRequest", Event::Other),
+    ] {
+        assert_eq!(read(json!({ "hook_event_name": name, "tool_input": null })).unwrap(), expected);
     }
 }
 
@@ -85,7 +104,7 @@ fn cursor_has_a_shell_and_cannot_ask() {
 #[test]
 fn bad_input_names_its_cause() {
     for json in [&b""[..], b"{\"cwd\":", b"[]", b"{} {}", b"\xff", &[b'['; 10_000]] {
-        assert!(read_event(json, None).unwrap_err().to_string().contains("not a JSON object"));
+        assert!(read_bytes(json).unwrap_err().to_string().contains("not a JSON object"));
     }
     for (changes, cause) in [
         (json!({ "hook_event_name": null }), "no `hook_event_name`"),
@@ -130,10 +149,11 @@ fn only_claude_codes_commands_can_be_rewritten() {
         (json!({ "tool_name": "mcp__demo__ping" }), false),
         (json!({ "tool_name": "Shell", "cursor_version": "3.24" }), false),
     ] {
-        let event = read(changes).unwrap().unwrap();
-        assert_eq!((event.can_rewrite, event.call.as_deref()), (can_rewrite, Some("toolu_6")));
-        let answer = answer_rewritten(&event, &verdict(Decision::Allow, "row", ""), "new").unwrap();
-        assert_eq!(answer.contains("updatedInput"), can_rewrite);
+        let call = call(changes);
+        assert_eq!(call.rewrite.is_some(), can_rewrite);
+        let answer =
+            CLAUDE_CODE.render(Answer::new(&call, &verdict(Decision::Allow, "row", ""), Some("new")));
+        assert_eq!(answer.unwrap().to_string().contains("updatedInput"), can_rewrite);
     }
 }
 
@@ -141,7 +161,7 @@ fn only_claude_codes_commands_can_be_rewritten() {
 fn only_true_asks_to_run_unconfined() {
     for (flag, expected) in [(json!(true), true), (json!(false), false), (json!(null), false)] {
         let input = json!({ "command": "ls", "dangerouslyDisableSandbox": flag });
-        assert_eq!(read(json!({ "tool_input": input })).unwrap().unwrap().wants_unconfined(), expected);
+        assert_eq!(call(json!({ "tool_input": input })).rewrite.unwrap().wants_unconfined, expected);
     }
 }
 
@@ -157,30 +177,20 @@ fn a_rewrite_keeps_every_other_field_and_the_decision() {
         ("plan", Decision::Allow, "row", None, true),
         ("plan", Decision::Ask, "row", Some("ask"), true),
     ] {
-        let event = read(json!({ "permission_mode": mode, "tool_input": input("old") })).unwrap().unwrap();
+        let call = call(json!({ "permission_mode": mode, "tool_input": input("old") }));
         let mut expected = json!({
             "hookEventName": "PreToolUse", "permissionDecision": said,
             "permissionDecisionReason": said.and(Some("why")), "updatedInput": is_rewritten.then(|| input("new")),
         });
         expected.as_object_mut().unwrap().retain(|_, value| !value.is_null());
-        let answer = answer_rewritten(&event, &verdict(decision, row, "why"), "new").unwrap();
-        assert_eq!(
-            serde_json::from_str::<Value>(&answer).unwrap(),
-            json!({ "hookSpecificOutput": expected })
-        );
+        let answer = CLAUDE_CODE.render(Answer::new(&call, &verdict(decision, row, "why"), Some("new")));
+        assert_eq!(answer.unwrap(), json!({ "hookSpecificOutput": expected }));
     }
 }
 
 #[test]
-fn a_finished_call_is_known_by_its_id() {
-    for (name, expected) in
-        [("PostToolUse", Some("t1")), ("PostToolUseFailure", Some("t1")), ("PreToolUse", None)]
-    {
-        let json =
-            format!(r#"{{"hook_event_name":"{name}","tool_response":"cut \ud83d","tool_use_id":"t1"}}"#);
-        assert_eq!(finished_call(json.as_bytes()).as_deref(), expected);
-    }
-    for json in ["", "{", r#"{"hook_event_name":"PostToolUse"}"#] {
-        assert_eq!(finished_call(json.as_bytes()), None);
-    }
+fn a_finished_call_is_known_even_if_its_output_was_cut() {
+    let json = br#"{"hook_event_name":"PostToolUse","tool_response":"cut \ud83d","tool_use_id":"t1"}"#;
+    assert_eq!(read_bytes(json).unwrap(), Event::Finished { call: "t1".into(), has_run: true });
+    assert_eq!(read(json!({ "hook_event_name": "PostToolUse", "tool_use_id": null })).unwrap(), Event::Other);
 }

@@ -2,9 +2,21 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use sayso_harness::claude_code::{Change, Status, install, status, uninstall};
+use sayso_harness::{CLAUDE_CODE, Change, Mode, SettingsError, Status};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+fn install(file: &Path, program: &Path) -> Result<Change, SettingsError> {
+    CLAUDE_CODE.hooks().install(file, program, Mode::Enforce)
+}
+
+fn uninstall(file: &Path) -> Result<Change, SettingsError> {
+    CLAUDE_CODE.hooks().uninstall(file)
+}
+
+fn status(file: &Path) -> Result<Option<Status>, SettingsError> {
+    CLAUDE_CODE.hooks().status(file)
+}
 
 fn sayso() -> &'static Path {
     Path::new("/bin/sayso")
@@ -32,8 +44,10 @@ fn with_groups(groups: Value) -> Value {
 fn with_finish_hooks(mut values: Value, command: &str) -> Value {
     for event in ["PostToolUse", "PostToolUseFailure"] {
         let hook = json!({ "type": "command", "command": command, "timeout": 30 });
-        values["hooks"][event] = json!([{ "matcher": "Bash|Write", "hooks": [hook] }]);
+        values["hooks"][event] = json!([{ "matcher": "*", "hooks": [hook] }]);
     }
+    values["hooks"]["SessionEnd"] =
+        json!([{ "hooks": [{ "type": "command", "command": command, "timeout": 3 }] }]);
     values
 }
 
@@ -46,7 +60,7 @@ fn installed() -> Value {
 fn only_install_creates_the_file() {
     let dir = TempDir::new().unwrap();
     let file = dir.path().join(".claude/settings.json");
-    assert_eq!((status(&file).unwrap(), uninstall(&file).unwrap()), (Status::default(), Change::Unchanged));
+    assert_eq!((status(&file).unwrap(), uninstall(&file).unwrap()), (None, Change::Unchanged));
     assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 0);
     assert_eq!([(); 2].map(|()| install(&file, sayso()).unwrap()), [Change::Added, Change::Unchanged]);
     assert_eq!(read(&file), installed());
@@ -94,34 +108,35 @@ fn a_moved_program_is_updated_in_place() {
 #[test]
 fn an_installation_without_finish_hooks_counts_and_is_upgraded() {
     let (_dir, file) = settings(&with_groups(installed()["hooks"]["PreToolUse"].clone()).to_string());
-    let before = status(&file).unwrap();
-    assert_eq!((before.program.as_deref(), before.sees_calls_finish), (Some(sayso()), false));
+    let before = status(&file).unwrap().unwrap();
+    assert_eq!((before.program.as_path(), before.sees_endings), (sayso(), false));
     assert_eq!(install(&file, sayso()).unwrap(), Change::Updated);
-    assert_eq!(status(&file).unwrap(), Status { sees_calls_finish: true, ..before });
+    assert_eq!(status(&file).unwrap(), Some(Status { sees_endings: true, ..before }));
     assert_eq!(read(&file), installed());
 }
 
 #[test]
 fn finish_hooks_left_alone_are_removed() {
     let (_dir, file) = settings(&with_finish_hooks(json!({}), "sayso hook claude-code").to_string());
-    assert_eq!(status(&file).unwrap(), Status::default());
+    assert_eq!(status(&file).unwrap(), None);
     assert_eq!((uninstall(&file).unwrap(), read(&file)), (Change::Removed, json!({})));
 }
 
 #[test]
 fn weakened_hooks_are_reported_and_mended() {
     let weak = json!({ "type": "command", "command": "sayso hook claude-code" });
-    let mut values = with_groups(
+    let values = with_groups(
         json!([{ "matcher": "Bash", "hooks": [weak, hook("a")] }, { "matcher": "Read", "hooks": [weak] }]),
     );
-    values["disableAllHooks"] = true.into();
     let (_dir, file) = settings(&values.to_string());
-    let expected = |program: &str, sound| Status {
-        program: Some(program.into()),
-        blocks_on_failure: sound,
-        covers_every_tool: sound,
-        sees_calls_finish: sound,
-        hooks_disabled: true,
+    let expected = |program: &str, sound| {
+        Some(Status {
+            program: program.into(),
+            mode: Mode::Enforce,
+            blocks_on_failure: sound,
+            covers_every_tool: sound,
+            sees_endings: sound,
+        })
     };
     assert_eq!(status(&file).unwrap(), expected("sayso", false));
     assert_eq!(install(&file, sayso()).unwrap(), Change::Updated);
@@ -136,7 +151,7 @@ fn an_awkward_path_is_one_shell_word() {
     let program = Path::new("/Users/o'neil/my $tools/sayso");
     assert!(install(&file, Path::new("/bin/gate")).unwrap_err().to_string().contains("must hold `sayso`"));
     install(&file, program).unwrap();
-    assert_eq!(status(&file).unwrap().program.as_deref(), Some(program));
+    assert_eq!(status(&file).unwrap().unwrap().program, program);
 }
 
 #[test]
@@ -158,6 +173,7 @@ fn a_broken_file_is_refused_and_kept() {
     for (text, line, cause) in [
         ("{\n\"a\": 1,\n}", 3, "trailing comma"),
         ("{\"hooks\": {\n\"PostToolUse\": 1}}", 2, "expected a sequence"),
+        ("{\n// Mine\n}", 2, "no comments"),
         ("[]", 1, "an object of settings"),
         ("{\n\"hooks\": []}", 2, "`hooks` to be an object"),
         ("{\"hooks\": {},\n\"hooks\": {}}", 2, "duplicate field `hooks`"),

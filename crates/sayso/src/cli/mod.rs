@@ -60,11 +60,11 @@ enum Verb {
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
     /// Add Sayso's hook to a harness's settings
-    #[command(after_help = "Example:\n  sayso install claude-code")]
+    #[command(after_help = "Examples:\n  sayso install\n  sayso install codex --watch")]
     Install(install::Arguments),
     /// Take Sayso's hook out of a harness's settings
     #[command(after_help = "Example:\n  sayso uninstall claude-code")]
-    Uninstall(install::Arguments),
+    Uninstall(install::Target),
     /// Write, check and show policies
     #[command(subcommand, after_help = "Example:\n  sayso policy init && sayso policy check")]
     Policy(policy::Verb),
@@ -125,7 +125,11 @@ pub fn run() -> Result<ExitCode> {
 /// The exit code for a failure of Sayso's own. That of `run` must differ from its command's.
 pub fn error_code() -> ExitCode {
     let is_run = env::args_os().skip(1).find(|word| word != "--json").is_some_and(|verb| verb == "run");
-    ExitCode::from(if is_run { run::OWN_ERROR } else { ERROR })
+    ExitCode::from(match () {
+        () if is_run => run::OWN_ERROR,
+        () if harness::is_watching() => 0,
+        () => ERROR,
+    })
 }
 
 fn engine() -> Result<Engine> {

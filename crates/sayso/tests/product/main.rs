@@ -8,6 +8,7 @@ mod bad_input;
 mod cases;
 mod catalog;
 mod contract;
+mod harnesses;
 mod hook;
 #[cfg(target_os = "linux")]
 mod kept_copies;

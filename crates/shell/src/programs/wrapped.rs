@@ -75,6 +75,9 @@ impl Shell<'_> {
         let is_pipe = file == "-"
             || file == "/dev/stdin"
             || matches!(self.holes.whole(file).as_deref(), Some(hole::Described::Pipe(_)));
+        if matches!(file, "-" | "/dev/stdin") && self.input.is_none() {
+            return self.await_typing("an interpreter");
+        }
         if is_pipe {
             let code = self.content_of(file);
             return self.run_code("an interpreter", &code);

@@ -88,10 +88,7 @@ impl Shell<'_> {
             }
             (Some(pipe), _) if !call.has("-s") => (self.content_of(pipe), rest),
             (_, Some(input)) => (input, call.operands.as_slice()),
-            (_, None) => {
-                self.reading.changes_the_shell = true;
-                return self.opaque_inline("starts a shell that takes commands which no hook sees");
-            }
+            (_, None) => return self.await_typing("a shell"),
         };
         // A script on the input may read the rest of itself.
         let outer_input = if call.has("-c") { self.input.clone() } else { self.input.replace(ANY.into()) };
@@ -113,8 +110,17 @@ impl Shell<'_> {
     pub(super) fn interpreter(&mut self, call: &Call<'_>) {
         let says_what = call.flags.iter().filter_map(|given| given.flag).any(|flag| flag.operands.is_some());
         if call.operands.is_empty() && !says_what {
-            let input = self.input.clone().unwrap_or_default();
-            self.run_code(&call.words, &input);
+            match self.input.clone() {
+                Some(input) => self.run_code(&call.words, &input),
+                None => self.await_typing(&call.words),
+            }
         }
+    }
+
+    /// A harness can type into a program that is still running. A twin would see it end at once, and harmlessly.
+    pub fn await_typing(&mut self, program: &str) {
+        self.reading.changes_the_shell = true;
+        self.opaque_inline(&format!("starts {program}, which takes commands that no hook sees"));
+        self.print_unknown();
     }
 }

@@ -1,5 +1,6 @@
 //! Code for programs that a table cannot describe. Each runs after the roles of its catalog entry.
 
+mod apply_patch;
 mod archive;
 mod files;
 mod find;
@@ -40,6 +41,7 @@ impl Shell<'_> {
             Reader::Shell => return self.shell(call),
             Reader::Which => return self.locate_programs(&call.operands, call.flags.is_empty()),
             Reader::Xargs => return self.xargs(call),
+            Reader::ApplyPatch => self.apply_patch_program(call),
             Reader::Awk => self.awk(call),
             Reader::Compress => self.compress(call),
             Reader::Copy => self.copy(call, false),

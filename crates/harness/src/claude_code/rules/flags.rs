@@ -1,10 +1,6 @@
 //! Rules on the client's command line, which no file shows.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
-/// Enough for a shell and a wrapper or two between the hook and the client.
-const ANCESTORS: usize = 4;
+use std::path::PathBuf;
 
 /// What `--disallowedTools` and `--settings` say on one command line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -41,19 +37,6 @@ impl RuleFlags {
         }
         flags
     }
-}
-
-/// The command lines of process `pid` and its nearest ancestors. Empty where there is no `proc` to read.
-pub fn ancestor_arguments(proc: &Path, pid: u32) -> Vec<Vec<String>> {
-    let read = |pid: u32, name: &str| {
-        Some(String::from_utf8_lossy(&fs::read(proc.join(format!("{pid}/{name}"))).ok()?).into_owned())
-    };
-    // The parent follows the state, which follows a name that may hold anything.
-    let parent = |pid: &u32| read(*pid, "stat")?.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok();
-    std::iter::successors(Some(pid), parent)
-        .take(ANCESTORS)
-        .filter_map(|pid| Some(read(pid, "cmdline")?.split_terminator('\0').map(str::to_owned).collect()))
-        .collect()
 }
 
 /// Commas and spaces part rules, except in parentheses.

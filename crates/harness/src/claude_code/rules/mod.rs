@@ -7,55 +7,28 @@ mod path;
 mod pieces;
 mod sources;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sayso_core::{Decision, wildcard};
 
-pub use flags::{RuleFlags, ancestor_arguments};
+pub use flags::RuleFlags;
 pub use sources::RuleSources;
 
-use super::SettingsError;
+use crate::{Deeds, OwnRule, SettingsError};
 use command::Spellings;
 use path::{Anchors, Paths};
 
 const MANAGED_FOLDER: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 
-/// What a command does, in the terms that Claude Code's rules use.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Deeds<'a> {
-    /// The text as the agent wrote it.
-    pub command: &'a str,
-    /// The words of every simple command, wrapped and nested ones too, from the program's name on.
-    pub programs: &'a [Vec<String>],
-    /// The absolute paths that it names to read.
-    pub reads: &'a [String],
-    /// The absolute paths that it names to write.
-    pub writes: &'a [String],
-    /// The folder that it starts in.
-    pub cwd: &'a str,
-}
-
-/// A rule of Claude Code's that covers a command.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct OwnRule {
-    /// Deny or ask.
-    pub decision: Decision,
-    /// As the person wrote it.
-    pub rule: String,
-    /// The settings file that holds it, or the name of the flag that does.
-    pub file: PathBuf,
-}
-
 /// The strictest rule that covers `deeds`, in the settings or on the command line of the running client.
-pub fn own_rule(
+pub(super) fn own_rule(
     home: &Path,
     config_dir: &Path,
     project: &Path,
     deeds: &Deeds<'_>,
 ) -> Result<Option<OwnRule>, SettingsError> {
-    let ancestors = ancestor_arguments(Path::new("/proc"), std::os::unix::process::parent_id());
-    let flags = Vec::from_iter(ancestors.iter().map(|arguments| RuleFlags::parse(arguments)));
+    let flags = Vec::from_iter(crate::processes::above().iter().map(|arguments| RuleFlags::parse(arguments)));
     RuleSources { home, config_dir, project, managed: Path::new(MANAGED_FOLDER), flags: &flags }
         .own_rule(deeds)
 }

@@ -1,19 +1,17 @@
 //! Where Claude Code's rules are written.
 
-use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use sayso_core::Decision;
 use serde_json::{Value, json};
 
 use super::RuleFlags;
-use crate::claude_code::SettingsError;
-use crate::claude_code::settings::without_bom;
+use crate::SettingsError;
+use crate::settings::{files_in, text_of, without_bom};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
-/// The places that [`own_rule`](super::own_rule) looks in.
+/// The places that may hold a rule.
 #[derive(Debug, Clone, Copy)]
 pub struct RuleSources<'a> {
     /// What `~` stands for.
@@ -47,7 +45,7 @@ impl RuleSources<'_> {
     pub(super) fn read(&self) -> Result<Vec<Source>, SettingsError> {
         let mut sources = Vec::new();
         for (file, roots) in self.files()? {
-            let text = text_of(&file).map_err(|cause| SettingsError::Io { file: file.clone(), cause })?;
+            let text = text_of(&file)?;
             sources.push(Source { file, roots, settings: parse(&text) });
         }
         let from_flag =
@@ -63,7 +61,8 @@ impl RuleSources<'_> {
     fn files(&self) -> Result<Vec<(PathBuf, Vec<PathBuf>)>, SettingsError> {
         let Self { config_dir, project, managed, .. } = *self;
         let folder = managed.join("managed-settings.d");
-        let drop_ins = drop_ins(&folder).map_err(|cause| SettingsError::Io { file: folder, cause })?;
+        let mut drop_ins = files_in(&folder, "json")?;
+        drop_ins.retain(|file| !file.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
         let managed_files = [managed.join("managed-settings.json"), config_dir.join("remote-settings.json")];
         let named_files =
             self.flags.iter().flat_map(|flags| &flags.settings_files).map(|file| project.join(file));
@@ -85,26 +84,6 @@ impl RuleSources<'_> {
 /// Claude Code ignores the whole of a file that is not JSON.
 fn parse(text: &str) -> Value {
     serde_json::from_str(without_bom(text)).unwrap_or_default()
-}
-
-/// Empty for what is not a file: reading a pipe or a device would hang the hook.
-fn text_of(file: &Path) -> io::Result<String> {
-    let bytes = if file.is_file() { fs::read(file)? } else { Vec::new() };
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn drop_ins(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files = match fs::read_dir(folder) {
-        Ok(entries) => entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?,
-        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
-        Err(cause) => return Err(cause),
-    };
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        name.ends_with(".json") && !name.starts_with('.')
-    });
-    files.sort();
-    Ok(files)
 }
 
 /// Local settings hold for a whole repository, its worktrees included.

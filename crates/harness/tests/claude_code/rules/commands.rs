@@ -1,4 +1,4 @@
-use sayso_harness::claude_code::Deeds;
+use sayso_harness::Deeds;
 
 use super::{Machine, USER_SETTINGS, words};
 

@@ -6,7 +6,8 @@ mod sources;
 use std::fs;
 use std::path::PathBuf;
 
-use sayso_harness::claude_code::{Deeds, OwnRule, RuleFlags, RuleSources};
+use sayso_harness::claude_code::{RuleFlags, RuleSources};
+use sayso_harness::{Deeds, OwnRule};
 use serde_json::json;
 use tempfile::TempDir;
 

@@ -1,7 +1,7 @@
 use std::fs;
 
 use sayso_core::Decision;
-use sayso_harness::claude_code::OwnRule;
+use sayso_harness::OwnRule;
 
 use super::{Machine, PROJECT_SETTINGS, USER_SETTINGS, listing};
 

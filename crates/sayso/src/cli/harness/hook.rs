@@ -1,144 +1,122 @@
-//! `sayso hook`: one event in, at most one JSON object out. Whatever goes wrong blocks.
+//! `sayso hook`: one event in, at most one JSON object out. Whatever goes wrong with a call blocks it.
 
-use std::env;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use sayso_engine::door::{Confines, Deeds, Door, StandIns};
-use sayso_engine::{Engine, EngineError};
-use sayso_harness::claude_code::{self, Event};
+use sayso_engine::Engine;
+use sayso_harness::{Answer, Event, Mode, Payload};
+use serde_json::{Map, Value};
 
-use super::install::claude_folder;
-use super::{Harness, rewrite};
-use crate::cli::ERROR;
-use crate::cli::decide::{MAX_REQUEST, or_refuse};
+use super::{Named, call};
+use crate::cli::decide::MAX_REQUEST;
+use crate::cli::{ERROR, FAULT};
 
 /// Shorter than the 30 seconds that `sayso install` gives the harness.
-pub const DEFAULT_SECONDS: u32 = 25;
+const DEFAULT_SECONDS: u32 = 25;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso hook claude-code < event.json")]
 pub struct Arguments {
-    harness: Harness,
+    #[arg(value_parser = super::harness_names())]
+    harness: Named,
     /// Block if there is no answer in this time
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u32).range(1..=600))]
     timeout: u32,
+    /// Record the verdict, and leave the call to the harness
+    #[arg(long)]
+    watch: bool,
+}
+
+impl Arguments {
+    pub(super) fn plain(harness: Named) -> Self {
+        Self { harness, timeout: DEFAULT_SECONDS, watch: false }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    match arguments.harness {
-        Harness::ClaudeCode => claude_code(arguments.timeout),
-    }
-}
-
-pub fn claude_code(seconds: u32) -> Result<ExitCode> {
+    let &Arguments { harness, timeout, watch } = arguments;
     // A harness that times out may run the command, so Sayso gives up first.
-    let message = format!("sayso: no verdict within the deadline of {seconds} s, so the action is blocked\n");
-    sayso_sandbox::exit_after(seconds, message, ERROR.into());
-    let mut bytes = Vec::with_capacity(4096);
-    io::stdin().take(MAX_REQUEST + 1).read_to_end(&mut bytes).context("cannot read the hook event")?;
-    ensure!(bytes.len() as u64 <= MAX_REQUEST, "the hook event is over 32 MiB");
-    let project = env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| folder.starts_with('/'));
-    let mut event = match claude_code::read_event(&bytes, project.as_deref()) {
-        Ok(Some(event)) => event,
-        other => {
-            return match claude_code::finished_call(&bytes) {
-                Some(call) => Ok(crate::cli::engine()?.call_finished(&call).map(|()| ExitCode::SUCCESS)?),
-                None => Ok(other.map(|_| ExitCode::SUCCESS)?),
-            };
+    let late = format!("sayso: no verdict within the deadline of {timeout} s");
+    match watch {
+        true => sayso_sandbox::exit_after(timeout, late + "\n", 0),
+        false => sayso_sandbox::exit_after(timeout, late + ", so the action is blocked\n", ERROR.into()),
+    }
+    // The answer of a hook that watches is known beforehand, and must be given whatever follows.
+    if watch {
+        print(&[harness], &Answer::default())?;
+    }
+    let payload = read_payload()?;
+    let mut engine = crate::cli::engine()?;
+    engine.is_watching = watch;
+    // Reading, rehearsing and judging must all fit.
+    engine.deadline = Duration::from_secs(timeout.into()) / 5;
+    engine.caps.time = engine.caps.time.min(engine.deadline * 2);
+
+    let guest = harness.guest(&payload);
+    let (sender, readers) = (guest.unwrap_or(harness), Vec::from_iter([harness].into_iter().chain(guest)));
+    let answer = match sender.read(payload, &engine.folders.home)? {
+        // Two hooks would ask twice, and the first would use up the person's answer.
+        Event::Call(call) if guest.is_some() && has_own_hook(sender, &engine, &call.request.cwd) => {
+            Answer::default()
+        }
+        Event::Call(call) => call::answer(&engine, sender, *call),
+        // The code of an error would make the harness withhold the result of a call that has run.
+        event => {
+            return Ok(take_note(&engine, event).map_or_else(
+                |error| {
+                    crate::complain(&format!("{error:#}"));
+                    ExitCode::from(if watch { 0 } else { FAULT })
+                },
+                |()| ExitCode::SUCCESS,
+            ));
         }
     };
-
-    let mut engine = crate::cli::engine()?;
-    // Reading, rehearsing and judging must all fit.
-    engine.deadline = Duration::from_secs(seconds.into()) / 5;
-    engine.caps.time = engine.caps.time.min(engine.deadline * 2);
-    if let Some(project) = &project {
-        let home = &engine.folders.home;
-        // A repository can commit its "local" settings, so they never open the home folder's hidden ones.
-        let hidden = format!("{}/.", sayso_engine::resolved(home));
-        let added = claude_code::added_folders(home, &claude_folder(home), Path::new(project));
-        event.request.workspace.extend(
-            added
-                .into_iter()
-                .filter(|folder| !sayso_engine::resolved(Path::new(folder)).starts_with(&hidden)),
-        );
-    }
-    // Claude Code runs commands in the user's shell if that is zsh, and otherwise in bash.
-    event.request.shell = env::var("CLAUDE_CODE_SHELL")
-        .or_else(|_| env::var("SHELL"))
-        .ok()
-        .filter(|shell| shell.ends_with("zsh"));
-    let door_call =
-        event.request.command.as_deref().filter(|_| event.can_rewrite).and_then(rewrite::door_call);
-    event.request.command = door_call.as_ref().map(|call| call.command.clone()).or(event.request.command);
-    let answer = or_refuse(&engine, &event.request, || {
-        decide(&engine, &event, door_call.as_ref(), project.as_deref())
-    });
-    if let Some(answer) = answer.unwrap_or_else(|refusal| claude_code::answer(&event, &refusal)) {
-        io::stdout()
-            .write_all((answer + "\n").as_bytes())
-            .map_err(|error| anyhow::anyhow!("cannot write the answer: {error}"))?;
+    if !watch {
+        print(&readers, &answer)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn decide(
-    engine: &Engine,
-    event: &Event,
-    door_call: Option<&rewrite::DoorCall>,
-    project: Option<&str>,
-) -> Result<Option<String>> {
-    let (request, home) = (&event.request, &engine.folders.home);
-    let command = request.command.as_deref().unwrap_or_default();
-    let harness_rule = |&Deeds { programs, reads, writes }: &Deeds<'_>| {
-        let deeds = claude_code::Deeds { command, programs, reads, writes, cwd: &request.cwd };
-        let found = claude_code::own_rule(
-            home,
-            &claude_folder(home),
-            Path::new(project.unwrap_or(&request.cwd)),
-            &deeds,
-        );
-        let found = found.map_err(|error| EngineError::Io {
-            what: "apply Claude Code's own rules",
-            cause: io::Error::other(error),
-        })?;
-        Ok(found.map(|found| {
-            (
-                found.decision,
-                format!(
-                    "Claude Code's {} rule {} in {}",
-                    found.decision.as_str(),
-                    found.rule,
-                    found.file.display()
-                ),
-            )
-        }))
-    };
-    let door = Door {
-        confines: match door_call {
-            _ if !event.can_rewrite => Confines::Never,
-            Some(_) => Confines::Always,
-            None => Confines::IfNeeded,
-        },
-        is_here: false,
-        has_shell: door_call.is_none(),
-        wants_unconfined: event.wants_unconfined() || door_call.is_some_and(|call| call.is_unconfined),
-        harness_rule: Some(&harness_rule),
-        stand_ins: StandIns { names: &claude_code::SHELL_FUNCTIONS, variable: claude_code::PROGRAM_VARIABLE },
-    };
-    let examined = engine.examine(request, Some(&door))?;
-    let leave = examined.admission.as_ref().and_then(|admission| admission.leave.as_ref());
-    let rewritten = match engine.prepare(request, &examined, event.call.as_deref())?.zip(leave) {
-        Some((ticket, leave)) => Some(rewrite::through_door(&ticket, command, leave)?),
-        None => door_call.map(|call| call.command.clone()),
-    };
-    Ok(match rewritten {
-        Some(rewritten) => claude_code::answer_rewritten(event, &examined.verdict, &rewritten),
-        None => claude_code::answer(event, &examined.verdict),
-    })
+fn read_payload() -> Result<Payload> {
+    let mut bytes = Vec::with_capacity(4096);
+    io::stdin().take(MAX_REQUEST + 1).read_to_end(&mut bytes).context("cannot read the hook event")?;
+    ensure!(bytes.len() as u64 <= MAX_REQUEST, "the hook event is over 32 MiB");
+    Ok(Payload::parse(&bytes)?)
+}
+
+fn take_note(engine: &Engine, event: Event) -> Result<()> {
+    match event {
+        Event::Finished { call, has_run: true } => engine.call_finished(&call)?,
+        Event::Finished { call, has_run: false } => engine.undo_store(None).seal_call(&call)?,
+        Event::SessionBegan { session, cwd } => drop(engine.session_start(&session, &cwd)?),
+        Event::SessionEnded { session } => engine.end_session(&session)?,
+        Event::Call(_) | Event::Other => {}
+    }
+    Ok(())
+}
+
+/// Whether the user's settings of `harness` run a hook that does all that this one would.
+fn has_own_hook(harness: Named, engine: &Engine, cwd: &str) -> bool {
+    let (home, file) = (&engine.folders.home, harness.user_file(&engine.folders.home));
+    let is_sound = harness.hooks().status(&file).ok().flatten().is_some_and(|status| {
+        let enforces = status.mode == Mode::Enforce && status.blocks_on_failure;
+        status.program.is_file() && status.covers_every_tool && (enforces || engine.is_watching)
+    });
+    is_sound && matches!(harness.switched_off(&file, home, Path::new(cwd)), Ok(None))
+}
+
+/// Prints one object that each of `readers` finds its own answer in.
+fn print(readers: &[Named], answer: &Answer) -> Result<()> {
+    let forms = readers.iter().filter_map(|reader| reader.render(answer.clone()));
+    let fields: Map<String, Value> =
+        forms.flat_map(|form| if let Value::Object(fields) = form { fields } else { Map::new() }).collect();
+    if fields.is_empty() {
+        return Ok(());
+    }
+    let line = format!("{}\n", Value::Object(fields));
+    io::stdout().write_all(line.as_bytes()).map_err(|error| anyhow!("cannot write the answer: {error}"))
 }

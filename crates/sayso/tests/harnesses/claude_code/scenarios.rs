@@ -1,6 +1,6 @@
 //! What happens to each tool call with the hook, and to the same call without it.
 
-use crate::client::{Permissions, session};
+use super::{Permissions, session};
 use crate::model::Call;
 use crate::namespace::isolated;
 use crate::scratch::Scratch;

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 
 use serde_json::json;
 
-use crate::client::{Permissions, session};
+use super::{Permissions, session};
 use crate::model::Call;
 use crate::namespace::isolated;
 use crate::scratch::Scratch;

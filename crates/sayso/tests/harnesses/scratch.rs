@@ -1,6 +1,6 @@
 //! A home folder with a git project in it, and programs that see no other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
@@ -57,8 +57,32 @@ impl Scratch {
         command
     }
 
+    /// Starts the pinned copy of a harness, never one from `PATH`.
+    pub fn client(&self, folder: &str, name: &str) -> Command {
+        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
+        let program = repository.join(format!("target/harnesses/{folder}/node_modules/.bin/{name}"));
+        assert!(
+            program.is_file(),
+            "{} is missing. Run `scripts/test`, which installs it.",
+            program.display()
+        );
+        // The limit only ends a hang.
+        let mut command = self.command("timeout");
+        command.args(["--foreground", "--verbose", "--signal=KILL", "5m"]);
+        // Claude Code refuses to bypass permissions for root.
+        command.args(["unshare", "--map-user=65534", "--map-group=65534"]).arg(program);
+        command
+    }
+
     pub fn sayso(&self, arguments: &[&str]) -> String {
         succeed(self.command(env!("CARGO_BIN_EXE_sayso")).args(arguments))
+    }
+
+    /// Answers as a person does, at a terminal.
+    pub fn answer(&self, question: &str, answer: &str) {
+        let driver =
+            ["-c", include_str!("../door/programs/terminal.py"), "", "", env!("CARGO_BIN_EXE_sayso")];
+        succeed(self.command("python3").args(driver).args(["answer", question, answer]));
     }
 
     /// The ledger's verdicts, oldest first.

@@ -1,0 +1,102 @@
+//! What a harness tells its hook, in terms that are the same for all.
+
+use std::path::PathBuf;
+
+use sayso_core::{Decision, Request};
+use serde_json::{Map, Value};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    Call(Box<Call>),
+    /// A call is over. Only if `has_run` does that show that nobody refused it.
+    Finished {
+        call: String,
+        has_run: bool,
+    },
+    SessionBegan {
+        session: String,
+        cwd: String,
+    },
+    SessionEnded {
+        session: String,
+    },
+    Other,
+}
+
+/// A tool call that waits for an answer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    /// What the agent wants to do, with the tool named as Claude Code would name it.
+    pub request: Request,
+    /// What [`Event::Finished`] will call it.
+    pub id: Option<String>,
+    /// Whether the harness is only planning, so that an allow would lift its own limits.
+    pub is_planning: bool,
+    /// Present if an answer can put another command in this one's place.
+    pub rewrite: Option<Rewrite>,
+}
+
+/// What it takes to replace a command.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Rewrite {
+    /// The tool's whole input, since a harness may drop the fields that an answer leaves out.
+    pub input: Map<String, Value>,
+    /// The command's shell lives on, and must keep its folder and exports.
+    pub has_shell: bool,
+    /// The agent asks to run the command outside any sandbox.
+    pub wants_unconfined: bool,
+    /// Programs that the shell defines as functions, and the variable that names the file which they start.
+    pub functions: (&'static [&'static str], &'static str),
+}
+
+/// What a command does, in the terms that a harness's own rules use.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Deeds<'a> {
+    /// The text as the agent wrote it.
+    pub command: &'a str,
+    /// The words of every simple command, wrapped and nested ones too, from the program's name on.
+    pub programs: &'a [Vec<String>],
+    /// The absolute paths that it names to read.
+    pub reads: &'a [String],
+    /// The absolute paths that it names to write.
+    pub writes: &'a [String],
+    /// The folder that it starts in.
+    pub cwd: &'a str,
+}
+
+/// A rule of a harness's that covers a command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OwnRule {
+    /// Deny or ask.
+    pub decision: Decision,
+    /// As the person wrote it.
+    pub rule: String,
+    /// The file that holds it, or the name of the flag that does.
+    pub file: PathBuf,
+}
+
+impl Call {
+    /// A call in a harness that cannot be relied on to put a question to a person.
+    pub(crate) fn unattended(mut request: Request, session: Option<&str>, id: Option<String>) -> Self {
+        request.session = session.map(str::to_owned);
+        request.can_ask = Some(false);
+        Self { request, id, is_planning: false, rewrite: None }
+    }
+}
+
+impl From<Call> for Event {
+    fn from(call: Call) -> Self {
+        Self::Call(Box::new(call))
+    }
+}
+
+impl Event {
+    /// The end of a call that was never put to a person, so that it cannot stand for a yes.
+    pub(crate) fn finished_unasked(call: Option<String>) -> Self {
+        call.map_or(Self::Other, |call| Self::Finished { call, has_run: false })
+    }
+
+    pub(crate) fn session_ended(session: Option<&str>) -> Self {
+        session.map_or(Self::Other, |session| Self::SessionEnded { session: session.to_owned() })
+    }
+}

@@ -1,0 +1,135 @@
+//! Gemini CLI. It is never told to ask: with nobody there it would hang, and an ask overrides its own denials.
+
+mod rules;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::hooks::{Closing, Document, Layout};
+use crate::payload::unknown_event;
+use crate::settings::values_of;
+use crate::tools::made_up_id;
+use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, Rewrite, SettingsError};
+
+const LAYOUT: Layout = Layout {
+    harness: "gemini",
+    every_tool: Some(".*"),
+    before: &["BeforeTool"],
+    after: &["AfterTool"],
+    session_start: None,
+    session_end: "SessionEnd",
+    command_key: "command",
+    timeout_key: "timeout",
+    units_per_second: 1000,
+    closing: Closing::InShell,
+    takes_comments: true,
+};
+const SYSTEM_FOLDER: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+
+pub(crate) struct Gemini;
+
+impl Harness for Gemini {
+    fn name(&self) -> &'static str {
+        LAYOUT.harness
+    }
+
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn folder(&self, home: &Path) -> PathBuf {
+        crate::folder_in("GEMINI_CLI_HOME").as_deref().unwrap_or(home).join(".gemini")
+    }
+
+    fn hooks(&self) -> &dyn Hooks {
+        &LAYOUT
+    }
+
+    fn user_file(&self, home: &Path) -> PathBuf {
+        self.folder(home).join("settings.json")
+    }
+
+    fn project_files(&self, project: &Path) -> Vec<PathBuf> {
+        vec![project.join(".gemini/settings.json")]
+    }
+
+    fn switched_off(
+        &self,
+        file: &Path,
+        home: &Path,
+        project: &Path,
+    ) -> Result<Option<String>, SettingsError> {
+        let values = Document::read(file, &LAYOUT)?.values;
+        let groups =
+            values.get("hooks").and_then(|events| events.get("BeforeTool")?.as_array()).into_iter().flatten();
+        let own = groups.flat_map(|group| LAYOUT.hooks_of(group)).filter(|hook| LAYOUT.is_saysos(hook));
+        let names: Vec<&Value> = own.filter_map(|hook| hook.get("name").or(hook.get("command"))).collect();
+        let mut off = None;
+        for file in self.settings_files(home, project) {
+            let settings = values_of(&file)?;
+            let disabled = settings.pointer("/hooksConfig/disabled").and_then(Value::as_array);
+            if disabled.into_iter().flatten().any(|name| names.contains(&name)) {
+                return Ok(Some(format!(
+                    "{} lists the hook in hooksConfig.disabled; take it out",
+                    file.display()
+                )));
+            }
+            if let Some(is_on) = settings.pointer("/hooksConfig/enabled").and_then(Value::as_bool) {
+                let cause = "sets hooksConfig.enabled to false, so Sayso never runs; remove that key";
+                off = (!is_on).then(|| format!("{} {cause}", file.display()));
+            }
+        }
+        Ok(off)
+    }
+
+    fn read(&self, mut payload: Payload, _: &Path) -> Result<Event, EventError> {
+        let session = payload.optional("session_id")?.map(str::to_owned);
+        let session = session.as_deref();
+        match payload.required("hook_event_name")? {
+            "BeforeTool" => {
+                let (input, root) = (payload.take("tool_input")?, payload.cwd()?);
+                let id = made_up_id(session, &tools::subject(&input));
+                let rewrite = (payload.required("tool_name")? == tools::SHELL)
+                    .then(|| Rewrite { input: input.0.clone(), ..Rewrite::default() });
+                let mut request = tools::request(payload, input, &root)?;
+                request.workspace = vec![root];
+                Ok(Call { rewrite, ..Call::unattended(request, session, id) }.into())
+            }
+            "AfterTool" => {
+                let input = payload.take("tool_input").unwrap_or_default();
+                Ok(Event::finished_unasked(made_up_id(session, &tools::subject(&input))))
+            }
+            "SessionEnd" => Ok(Event::session_ended(session)),
+            name => unknown_event(name),
+        }
+    }
+
+    fn render(&self, answer: Answer) -> Option<Value> {
+        match answer.objection() {
+            Some(reason) => Some(json!({ "decision": "deny", "reason": reason })),
+            None => answer.input.map(|input| json!({ "hookSpecificOutput": { "tool_input": input } })),
+        }
+    }
+
+    fn bars_rewrites(&self, home: &Path, project: &Path) -> Option<String> {
+        let folders = [SYSTEM_FOLDER.into(), self.folder(home), project.join(".gemini")];
+        rules::first_for_commands(&self.settings_files(home, project), &folders)
+            .unwrap_or_else(|error| Some(error.to_string()))
+    }
+}
+
+impl Gemini {
+    /// Each overrides those before it.
+    fn settings_files(&self, home: &Path, project: &Path) -> Vec<PathBuf> {
+        let system =
+            |variable, name| crate::folder_in(variable).unwrap_or(Path::new(SYSTEM_FOLDER).join(name));
+        let mut files =
+            vec![system("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "system-defaults.json"), self.user_file(home)];
+        files.extend(self.project_files(project));
+        files.push(system("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "settings.json"));
+        files
+    }
+}
