@@ -24,6 +24,10 @@ use crate::state::State;
 /// How many arguments a `run` row can see.
 const TYPED_WORDS: usize = 64;
 
+fn typed(name: &str, arguments: &[String]) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(arguments.iter().take(TYPED_WORDS).cloned()).collect()
+}
+
 impl Shell<'_> {
     /// Follows a program that the catalog knows. Like any process, it cannot change the shell but only files.
     pub fn run_entry(&mut self, entry: &Entry, location: &str, arguments: &[String]) -> Failure {
@@ -32,10 +36,8 @@ impl Shell<'_> {
         let call = Call::parse(entry, &arguments, &self.holes);
         let name =
             if entry.name.starts_with("python-m-") { &entry.name } else { sayso_core::path::name(location) };
-        let typed =
-            [name.to_owned()].into_iter().chain(arguments.iter().take(TYPED_WORDS).cloned()).collect();
         self.record(Effect {
-            typed,
+            typed: typed(name, &arguments),
             other_path: Some(location.to_owned()),
             ..Effect::new(Op::Run, &call.words)
         });

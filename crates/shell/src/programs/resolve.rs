@@ -157,7 +157,8 @@ impl Shell<'_> {
 
     fn run_unknown(&mut self, name: &str, location: Option<String>, arguments: &[String]) {
         if !self.in_runner {
-            let effect = Effect { other_path: location, ..Effect::new(Op::Run, name) };
+            let typed = super::typed(name, arguments);
+            let effect = Effect { typed, other_path: location, ..Effect::new(Op::Run, name) };
             self.record(effect.clone());
             self.record(
                 effect
