@@ -4,11 +4,13 @@
 //! them and sums of those are read. Every other statement is reported, so that no rule is guessed at.
 
 mod call;
+mod drafts;
 mod token;
 mod value;
 
 use sayso_core::Decision;
 
+pub use drafts::rules;
 use token::{Statement, Statements, Token};
 use value::Scope;
 

@@ -102,7 +102,7 @@ pub fn workspace(verb: Option<WorkspaceVerb>, output: Output) -> Result<ExitCode
 }
 
 /// What widens an agent's reach is recorded like a verdict.
-fn save(engine: &Engine, project: &Project, kind: &str, change: Value) -> Result<()> {
+pub fn save(engine: &Engine, project: &Project, kind: &str, change: Value) -> Result<()> {
     Ledger::new(&engine.folders.state).append(
         engine.signer()?,
         kind,

@@ -8,8 +8,10 @@ mod bad_input;
 mod cases;
 mod catalog;
 mod contract;
+mod drafting;
 mod harnesses;
 mod hook;
+mod importing;
 #[cfg(target_os = "linux")]
 mod kept_copies;
 #[cfg(target_os = "linux")]

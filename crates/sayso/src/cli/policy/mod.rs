@@ -1,6 +1,10 @@
 //! `sayso policy`.
 
+mod check;
+mod drafts;
+mod import;
 pub mod show;
+mod suggest;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -9,9 +13,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
-use sayso_core::policy::{Origin, PROFILES, Sheet};
-use sayso_core::text::count;
-use sayso_core::{Decision, Request};
+use sayso_core::policy::PROFILES;
 use sayso_engine::{Engine, PROJECT_POLICY, Workspace, read_policy};
 use serde_json::json;
 
@@ -46,9 +48,12 @@ pub enum Verb {
     Hash(Which),
     /// List, add or remove the rows that this project learned from answers
     Learned(learned::Arguments),
-    /// Turn repeated approvals into rows
-    #[command(after_help = "Example:\n  sayso policy suggest --min 3")]
-    Suggest(learned::SuggestArguments),
+    /// Draft rows from repeated approvals, or from the plain rules in CLAUDE.md or AGENTS.md
+    #[command(after_help = "Example:\n  sayso policy suggest --from CLAUDE.md")]
+    Suggest(suggest::Arguments),
+    /// Draft rows from Claude Code's permissions and Codex's rules
+    #[command(after_help = "Example:\n  sayso policy import .claude/settings.json")]
+    Import(import::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -70,13 +75,14 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
     match verb {
         Verb::Init { file, user, profile } => init(file, user, profile.as_deref(), output)?,
         Verb::Check(which) => {
-            return open(which).and_then(|(engine, workspace)| check(&engine, workspace, output));
+            return open(which).and_then(|(engine, workspace)| check::check(&engine, workspace, output));
         }
         Verb::Show(which) => open(which).and_then(|(engine, workspace)| {
             show::show(&engine.policy_with_answers(&workspace, None)?, &workspace.places, output)
         })?,
         Verb::Learned(arguments) => return learned::run(arguments, output),
-        Verb::Suggest(arguments) => return learned::suggest(&arguments, output),
+        Verb::Suggest(arguments) => return suggest::run(&arguments, output),
+        Verb::Import(arguments) => return import::run(arguments, output),
         Verb::Hash(which) => {
             let hash = match which.file.as_ref().or(which.policy.as_ref()) {
                 Some(file) => read_policy(file)?.hash,
@@ -115,52 +121,4 @@ fn init(file: Option<PathBuf>, user: bool, profile: Option<&str>, output: Output
         .and_then(|()| File::create_new(&file)?.write_all(text.as_bytes()));
     written.with_context(|| format!("cannot write {}", file.display()))?;
     output.print(&json!({ "file": file }), [format!("Wrote {}. {next}", file.display())])
-}
-
-fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Result<ExitCode> {
-    // A project's examples are checked as they would hold once it is trusted.
-    let untrusted = engine
-        .policy(&workspace)?
-        .ceilings
-        .into_iter()
-        .find(|sheet| sheet.origin != Origin::Profile && engine.policy_file.is_none());
-    workspace.project.trusted.extend(untrusted.iter().map(|sheet| sheet.hash.clone()));
-    let policy = engine.policy(&workspace)?;
-    let files: Vec<&Sheet> = policy.own.iter().filter(|sheet| sheet.origin != Origin::Profile).collect();
-    let (mut failures, mut examples) = (Vec::new(), 0);
-    for (sheet, row) in files.iter().flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row))) {
-        for example in &row.examples {
-            examples += 1;
-            // A project that is not trusted yet wrote these.
-            let mut request = Request::bash(example, &workspace.top);
-            request.rehearse = sayso_core::Rehearse::Never;
-            let verdict = engine.judge(&request, &workspace, &policy, None, None)?.verdict;
-            let is_involved = row.decision == Decision::Allow
-                || verdict.facts.effects.iter().any(|fact| fact.row == row.id);
-            if verdict.decision != row.decision || !is_involved {
-                let (file, line, wanted) = (&sheet.name, row.line.unwrap_or(1), row.decision.as_str());
-                let found =
-                    format!("{} by `{}` ({})", verdict.decision.as_str(), verdict.row, verdict.summary);
-                failures.push(format!("{file}:{line}: `{example}` should be {wanted} by this row, but is {found}; mend the row or the example"));
-            }
-        }
-    }
-    let names: Vec<&str> = files.iter().map(|sheet| sheet.name.as_str()).collect();
-    let mut lines = failures.clone();
-    if failures.is_empty() {
-        let subject = if names.is_empty() {
-            "no policy file, so the coding-agent profile holds".to_owned()
-        } else {
-            names.join(", ")
-        };
-        lines.push(format!("ok: {subject}; {} passed", count(examples, "example")));
-    }
-    lines.extend(untrusted.iter().map(|sheet| {
-        format!("{} is not trusted, so it can only narrow. `sayso trust` lets it widen.", sheet.name)
-    }));
-    output.print(
-        &json!({ "ok": failures.is_empty(), "files": names, "examples": examples, "failures": failures }),
-        lines,
-    )?;
-    Ok(super::passed(failures.is_empty()))
 }

@@ -1,0 +1,224 @@
+//! Finds the clauses of a sentence that forbid, and the answer and the action of each.
+
+use sayso_core::Decision;
+
+use super::action::{self, VERBS};
+use super::lead::{applied, lead};
+use super::markers::is_marker;
+use super::path::Project;
+use super::word::{Word, after, is_all, skip};
+use crate::draft::Outcome;
+
+/// What may stand before "never".
+const SUBJECTS: &str = "you|you're|we|i|agent|claude|codex|code|ai|assistant|llm|coding|bot|and|but|so|or|then|,|important|\
+    note|remember|critical|warning|rule|must|should|to|make|sure|be|careful|that|is|are|it|therefore|always|TICK*";
+const CONDITIONS: &str =
+    "if|when|whenever|while|unless|except|until|without|before|after|during|other|only|outside";
+/// Words that start a reason or advice, after a comma.
+const REMARKS: &str = "it|it's|its|they|they're|this|that|that's|we|ci|use|run|instead|even|prefer|always|open|create|which|\
+    otherwise|not|you|there|period|go|work|let|see|regenerate|leave|ask|ASK|NEVER|no|especially|including|those|only";
+
+const CONDITIONAL: &str = "it has a condition that no row can test";
+
+/// Reads the sentences of one block.
+pub struct Reader<'a> {
+    project: &'a Project,
+    /// The paths that "it" or "them" would mean.
+    topic: Vec<Word>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, topic: Vec::new() }
+    }
+
+    /// Nothing, for a sentence that forbids nothing.
+    pub fn read(&mut self, words: &[Word]) -> Vec<Outcome> {
+        let (mut outcomes, mut is_conditional) = (Vec::new(), false);
+        for clause in clauses(&with_rejections(&without_asides(&with_inline_lead(words)))) {
+            match demand(&clause) {
+                // "It is protected" only says why.
+                Some(_) if !outcomes.is_empty() && after(&clause, "it|they FROZEN|HIDDEN").is_some() => {}
+                Some(_) if is_conditional => outcomes.push(Outcome::unheld(CONDITIONAL)),
+                Some((decision, action)) => outcomes.extend(self.outcomes(decision, &action)),
+                None => {
+                    is_conditional |=
+                        clause.first().is_some_and(|first| first.is(CONDITIONS) || first.is("for|in|on"));
+                    let named = skip(&clause, "file|everything|anything|code|in|under|inside*");
+                    let named =
+                        named.iter().take_while(|word| word.is(",|and|or") || self.project.is_path(word));
+                    let named = Vec::from_iter(named.cloned());
+                    if named.iter().any(|word| self.project.is_path(word)) {
+                        self.topic = named;
+                    }
+                }
+            }
+        }
+        outcomes
+    }
+
+    fn outcomes(&self, decision: Decision, action: &[Word]) -> Vec<Outcome> {
+        let at = action.iter().position(|word| word.is("except|excluding|besides")).unwrap_or(action.len());
+        let (action, excepted) = action.split_at(at);
+        let excepted = action::excepted(skip(excepted, "except|excluding|besides for?"), self.project);
+        let is_scoped = |word: &Word| word.is(CONDITIONS) && !word.is("outside|only|other");
+        let Some(excepted) = excepted.filter(|_| !action.iter().any(is_scoped)) else {
+            return vec![Outcome::unheld(CONDITIONAL)];
+        };
+        let mut outcomes = action::outcomes(decision, action, &self.topic, self.project);
+        for outcome in outcomes.iter_mut().filter(|_| !excepted.is_empty()) {
+            match outcome {
+                Outcome::Draft(draft) if draft.row.patterns.iter().all(|(op, _)| op.is_path()) => {
+                    draft.row.except.clone_from(&excepted);
+                }
+                _ => *outcome = Outcome::unheld(CONDITIONAL),
+            }
+        }
+        outcomes
+    }
+}
+
+/// "Never edit these: a, b" reads as "never edit a, b".
+fn with_inline_lead(words: &[Word]) -> Vec<Word> {
+    let colons = words.iter().enumerate().filter(|(_, word)| word.is_stop);
+    let mut led = colons.filter_map(|(at, _)| {
+        let (title, item) = (words.get(..at)?, words.get(at + 1..).filter(|item| !item.is_empty())?);
+        Some(applied(&lead(title)?, item.to_vec())).filter(|led| led.is_led)
+    });
+    led.next().map_or_else(|| words.to_vec(), |led| led.words)
+}
+
+/// Drops what is in brackets, unless it forbids, lists or makes an exception.
+fn without_asides(words: &[Word]) -> Vec<Word> {
+    let mut parts = words.split(|word| word.is("("));
+    let mut kept = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let mut halves = part.splitn(2, |word| word.is(")"));
+        let (aside, rest) = (halves.next().unwrap_or_default(), halves.next().unwrap_or_default());
+        let sign = match aside.first() {
+            Some(first) if first.is(CONDITIONS) || first.is("UNASKED|not") => Some(","),
+            _ if aside.iter().any(is_marker) => Some(";"),
+            _ => aside.iter().all(|word| word.is_code || word.is(",|and|or")).then_some(","),
+        };
+        if let Some(sign) = sign {
+            kept.extend([Word::made(sign)].into_iter().chain(aside.iter().cloned()));
+            kept.extend((sign == ";").then(|| Word::made(sign)));
+        }
+        kept.extend_from_slice(rest);
+    }
+    kept
+}
+
+/// "Use a, not b" forbids b.
+fn with_rejections(words: &[Word]) -> Vec<Word> {
+    let chosen = words.iter().position(|word| word.is("use|run|prefer|NEVER"));
+    let Some(chosen) = chosen.filter(|at| words.get(*at).is_some_and(|word| word.is("use|run"))) else {
+        return words.to_vec();
+    };
+    let mut rejections = (chosen + 2..words.len()).filter_map(|at| {
+        let (before, rest) = words.split_at(at);
+        let rejected =
+            ["not", "instead of", "rather than"].iter().find_map(|pattern| after(rest, pattern))?;
+        Some([before, &[";", "NEVER", "use"].map(Word::made), rejected].concat())
+    });
+    let is_conditional =
+        words.iter().any(|word| word.is(CONDITIONS) && !word.is("only") || word.is("where|possible"));
+    rejections.next().filter(|_| !is_conditional).unwrap_or_else(|| words.to_vec())
+}
+
+fn clauses(words: &[Word]) -> Vec<Vec<Word>> {
+    let (mut clauses, mut clause) = (Vec::new(), Vec::<Word>::new());
+    for (at, word) in words.iter().enumerate() {
+        let rest = words.get(at + 1..).unwrap_or_default();
+        let next_is = |alternatives| rest.first().is_some_and(|next| next.is(alternatives));
+        // "Before pushing, ask" and "unless asked, never push" are one clause each.
+        let is_opening = clause
+            .first()
+            .is_some_and(|first| first.is("before") || first.is("UNASKED") && clause.len() == 1);
+        let has_demand = clause.iter().any(is_marker);
+        let is_statement = || {
+            rest.iter().take_while(|word| !word.is_stop && !word.is(",")).any(|word| word.is("is|are|will"))
+        };
+        let ends = match word.key.as_str() {
+            ";" | ":" => {
+                !(has_demand && next_is("unless|except|UNASKED|until")
+                    || word.is(":")
+                        && has_demand
+                        && rest.iter().all(|word| word.is_code || word.is(",|and|or")))
+            }
+            "," if is_opening => false,
+            "," if next_is("only") => !has_demand,
+            "," => next_is(REMARKS) || has_demand && is_statement(),
+            "and" | "but" | "so" => {
+                next_is("NEVER|always|ASK|no")
+                    || word.is("so")
+                    || word.is("and") && has_demand && next_is("use|prefer")
+            }
+            "because" | "since" | "otherwise" | "even" => true,
+            "as" | "or" => next_is("it|it's|they|they're|this|that|you|we|ci|else"),
+            _ => false,
+        };
+        if ends {
+            clauses.push(std::mem::take(&mut clause));
+        } else {
+            clause.push(if word.is_stop { Word::made(",") } else { word.clone() });
+        }
+    }
+    clauses.push(clause);
+    clauses
+}
+
+/// The answer that a clause asks for, and the action, with its verb first.
+fn demand(clause: &[Word]) -> Option<(Decision, Vec<Word>)> {
+    let has = |alternatives| clause.iter().any(|word| word.is(alternatives));
+    let is_granted = has("WHEN_ASKED") && has("only");
+    let decision = if has("UNASKED") || is_granted { Decision::Ask } else { Decision::Deny };
+    let is_kept = |word: &&Word| !(word.is("UNASKED") || is_granted && word.is("WHEN_ASKED|only"));
+    let words = Vec::from_iter(clause.iter().filter(is_kept).cloned());
+    let with =
+        |verb: &str, object: &[Word]| verb.split(' ').map(Word::made).chain(object.iter().cloned()).collect();
+
+    let Some(at) = words.iter().position(is_marker) else {
+        let rest = skip(&words, SUBJECTS);
+        let action = match rest {
+            _ if is_granted => skip(rest, "may|can").to_vec(),
+            [first, rest @ ..] if first.is("no") => {
+                rest.iter().take_while(|word| !word.is("is|are|allowed")).cloned().collect()
+            }
+            [first, object @ .., last] if first.is("leave") && last.is("alone|untouched|unchanged|as-is") => {
+                with("edit", object)
+            }
+            _ => with("append", after(rest, "only append|add to").or(after(rest, "append only to"))?),
+        };
+        return Some((decision, action));
+    };
+    let (before, marker, rest) = (words.get(..at)?, words.get(at)?, words.get(at + 1..)?);
+    let subject = skip(skip(before, SUBJECTS), "treat|consider|keep");
+    let is_last = is_all(rest, ",|here|too|for|to|you|agent|claude|and|generated*");
+    Some(match marker.key.as_str() {
+        "NEVER" => match after(rest, "be|get") {
+            Some(verbs) => (decision, active(subject, verbs)),
+            None if subject.is_empty() => (decision, skip(rest, ",|try|attempt|to*").to_vec()),
+            // It is said of someone else, or only of some cases.
+            None => (decision, words.clone()),
+        },
+        "ASK" if subject.is_empty() => (Decision::Ask, after(rest, "before you?")?.to_vec()),
+        "ASK" if is_last => (Decision::Ask, skip(subject, "before you?").to_vec()),
+        "BANNED" if is_last => (decision, subject.to_vec()),
+        "FROZEN" if is_last => (decision, with("edit", subject)),
+        "HIDDEN" if is_last => (decision, with("access", subject)),
+        "APPEND" if is_last => (decision, with("append", subject)),
+        _ => return None,
+    })
+}
+
+/// "`a` is generated and [must not be] edited by agents" as "edited `a`".
+fn active(subject: &[Word], verbs: &[Word]) -> Vec<Word> {
+    let subject = subject.split(|word| word.is("is|are")).next().unwrap_or_default();
+    let count = verbs.iter().take_while(|word| word.is(VERBS) || word.is(",|or|and")).count();
+    let (verbs, rest) = verbs.split_at(count);
+    match skip(rest, "by you|agent|claude|ai") {
+        [preposition] => [verbs, std::slice::from_ref(preposition), subject].concat(),
+        rest => [verbs, subject, rest].concat(),
+    }
+}

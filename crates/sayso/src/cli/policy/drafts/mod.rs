@@ -1,0 +1,194 @@
+//! Takes other files' rules to a policy: tries each draft, shows it, and writes those that a person confirms.
+
+mod policy_file;
+mod report;
+mod table;
+mod trial;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use sayso_core::policy::MAX_BYTES;
+use sayso_core::text::count;
+use sayso_engine::{Engine, PROJECT_POLICY, Workspace, resolved};
+use sayso_rules::{Draft, Outcome, Rule};
+
+use crate::cli::output::Output;
+use crate::cli::terminal;
+use policy_file::PolicyFile;
+
+/// Each draft is tried against all the others.
+const MAX_DRAFTS: usize = 2000;
+
+pub struct Desk {
+    engine: Engine,
+    pub workspace: Workspace,
+}
+
+/// A file of rules.
+pub struct Source {
+    /// Absolute.
+    pub path: String,
+    /// As a person would write it.
+    pub name: String,
+    /// Its rules hold in every project, so its rows go to the user's policy.
+    pub is_users: bool,
+    pub rules: Vec<Rule>,
+}
+
+/// A rule, where it is written, and the policy that its row would go to.
+struct Entry {
+    file: String,
+    rule: Rule,
+    policy: PathBuf,
+}
+
+impl Entry {
+    fn place(&self) -> String {
+        format!("{}:{}", self.file, self.rule.line)
+    }
+
+    fn draft(&self) -> Option<&Draft> {
+        if let Outcome::Draft(draft) = &self.rule.outcome { Some(draft) } else { None }
+    }
+}
+
+impl Desk {
+    pub fn open() -> Result<Self> {
+        let engine = crate::cli::engine()?;
+        Ok(Self { workspace: engine.workspace(&crate::cli::working_folder()?, &[])?, engine })
+    }
+
+    pub fn claude_folder(&self) -> PathBuf {
+        self.folder("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    pub fn codex_folder(&self) -> PathBuf {
+        self.folder("CODEX_HOME", ".codex")
+    }
+
+    fn folder(&self, variable: &str, usual: &str) -> PathBuf {
+        std::env::var_os(variable)
+            .filter(|folder| !folder.is_empty())
+            .map_or(self.engine.folders.home.join(usual), PathBuf::from)
+    }
+
+    /// A source with no rules yet, and its text.
+    pub fn source(&self, file: &Path) -> Result<(Source, String)> {
+        let mut bytes = Vec::new();
+        let read = File::open(file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        read.with_context(|| format!("cannot read {}", file.display()))?;
+        ensure!(bytes.len() <= MAX_BYTES, "{} is over 1 MiB", file.display());
+        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let text = text.with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", file.display()))?;
+
+        // Settings are often links into a folder of dotfiles, and belong where the link is.
+        let absolute = path::absolute(file)?;
+        let folder = resolved(absolute.parent().unwrap_or(&absolute));
+        let path =
+            sayso_core::path::join(&folder, &absolute.file_name().unwrap_or_default().to_string_lossy());
+        let is_users = [self.claude_folder(), self.codex_folder()].iter().any(|own| {
+            absolute.starts_with(own) && !file.iter().any(|name| name == "..")
+                || Path::new(&path).starts_with(resolved(own))
+        }) && !self.workspace.places.in_workspace(&path);
+        let source = Source { name: self.workspace.places.show(&path), path, is_users, rules: Vec::new() };
+        Ok((source, text.trim_start_matches('\u{feff}').to_owned()))
+    }
+
+    pub fn review(self, mut sources: Vec<Source>, output: Output) -> Result<ExitCode> {
+        let mut seen = std::collections::HashSet::new();
+        sources.retain(|source| seen.insert(source.path.clone()));
+        let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
+        let mut entries = Vec::new();
+        for Source { name, is_users, rules, .. } in sources {
+            let policy = if is_users { self.engine.folders.user_policy() } else { self.project_policy() };
+            entries.extend(rules.into_iter().map(|rule| Entry {
+                file: name.clone(),
+                rule,
+                policy: policy.clone(),
+            }));
+        }
+        let drafts = entries.iter().filter_map(Entry::draft).count();
+        ensure!(
+            drafts <= MAX_DRAFTS,
+            "the rules come to {drafts} rows, and at most {MAX_DRAFTS} are drafted at once"
+        );
+        trial::try_all(&self, &mut entries)?;
+
+        let places = &self.workspace.places;
+        if output.json || !terminal::is_present() || entries.iter().all(|entry| entry.draft().is_none()) {
+            report::print_all(&names, &entries, places, output)?;
+        } else {
+            self.confirm(&entries, output)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn project_policy(&self) -> PathBuf {
+        Path::new(&self.workspace.top).join(PROJECT_POLICY)
+    }
+
+    fn confirm(&self, entries: &[Entry], output: Output) -> Result<()> {
+        let drafted = Vec::from_iter(entries.iter().filter(|entry| entry.draft().is_some()));
+        let mut files = Vec::from_iter(drafted.iter().map(|entry| &entry.policy));
+        files.sort();
+        files.dedup();
+        let tables_for = |file: &Path, entries: &[&Entry]| {
+            Vec::from_iter(
+                entries.iter().filter(|entry| entry.policy == file).flat_map(|entry| report::table(entry)),
+            )
+        };
+        // Nobody should answer for rows that cannot be written.
+        for file in &files {
+            PolicyFile::read(file)?.with(&tables_for(file, &drafted))?;
+        }
+        output.print(&(), report::undrafted(entries))?;
+        let mut confirmed = Vec::new();
+        for (number, entry) in (1..).zip(&drafted) {
+            let (shown, file) = (
+                report::draft(entry).join("\n"),
+                self.workspace.places.show(&entry.policy.to_string_lossy()),
+            );
+            let prompt = format!("\n{shown}\n({number}/{}) Add this row to {file}? [y/N/q] ", drafted.len());
+            match terminal::ask(&prompt)?.map(|reply| reply.to_lowercase()).as_deref() {
+                Some("y" | "yes") => confirmed.push(*entry),
+                None | Some("q" | "quit") => break,
+                Some(_) => {}
+            }
+        }
+        for file in files.into_iter().filter(|file| confirmed.iter().any(|entry| entry.policy == **file)) {
+            let rows = confirmed.iter().filter(|entry| entry.policy == *file).count();
+            let trust = self.write(file, &tables_for(file, &confirmed))?;
+            output.print(&(), [format!("Added {} to {}.{trust}", count(rows, "row"), file.display())])?;
+        }
+        output.print(&(), confirmed.is_empty().then(|| "Nothing was added.".to_owned()))
+    }
+
+    /// Adds the lines, and says what became of the file's trust.
+    fn write(&self, file: &Path, lines: &[String]) -> Result<&'static str> {
+        // The file and its trust may have changed while the person was reading.
+        let before = PolicyFile::read(file)?;
+        let mut project = self.engine.workspace(&self.workspace.top, &[])?.project;
+        let after = before.with(lines)?;
+        after.save()?;
+        if file != self.project_policy() {
+            return Ok("");
+        }
+        if !before.says_nothing()? && !project.trusted.contains(&before.hash) {
+            return Ok(
+                " It was not trusted, so it can still only narrow. Read the rest of it, then run `sayso trust`.",
+            );
+        }
+        project.trusted = vec![after.hash.clone()];
+        crate::cli::project::save(
+            &self.engine,
+            &project,
+            "trust",
+            serde_json::json!({ "policy": after.hash }),
+        )?;
+        Ok(" It is trusted as it now stands.")
+    }
+}
