@@ -69,6 +69,11 @@ pub trait Harness: Sync {
         Ok(None)
     }
 
+    /// What else a person should know after an installation.
+    fn remark(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The harness that really sent `payload`, if that is another one which loads this one's settings.
     fn guest(&self, _payload: &Payload) -> Option<&'static dyn Harness> {
         None

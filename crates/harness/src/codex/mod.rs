@@ -67,6 +67,10 @@ impl Harness for Codex {
         }
     }
 
+    fn remark(&self) -> Option<&'static str> {
+        Some("It is marked as trusted in Codex's config.toml, since Codex would otherwise skip it.")
+    }
+
     fn read(&self, payload: Payload, _: &Path) -> Result<Event, EventError> {
         let session = payload.optional("session_id")?;
         match payload.required("hook_event_name")? {

@@ -37,10 +37,6 @@ impl Hooks for TrustedHooks {
     fn status(&self, file: &Path) -> Result<Option<Status>, SettingsError> {
         LAYOUT.status(file)
     }
-
-    fn remark(&self) -> Option<&'static str> {
-        Some("It is marked as trusted in Codex's config.toml, since Codex would otherwise skip it.")
-    }
 }
 
 /// A hook at its place in a file.

@@ -1,5 +1,6 @@
 //! Gemini CLI. It is never told to ask: with nobody there it would hang, and an ask overrides its own denials.
 
+mod health;
 mod rules;
 mod tools;
 
@@ -7,9 +8,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::hooks::{Closing, Document, Layout};
+use crate::hooks::{Closing, Layout};
 use crate::payload::unknown_event;
-use crate::settings::values_of;
 use crate::tools::made_up_id;
 use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, Rewrite, SettingsError};
 
@@ -62,27 +62,11 @@ impl Harness for Gemini {
         home: &Path,
         project: &Path,
     ) -> Result<Option<String>, SettingsError> {
-        let values = Document::read(file, &LAYOUT)?.values;
-        let groups =
-            values.get("hooks").and_then(|events| events.get("BeforeTool")?.as_array()).into_iter().flatten();
-        let own = groups.flat_map(|group| LAYOUT.hooks_of(group)).filter(|hook| LAYOUT.is_saysos(hook));
-        let names: Vec<&Value> = own.filter_map(|hook| hook.get("name").or(hook.get("command"))).collect();
-        let mut off = None;
-        for file in self.settings_files(home, project) {
-            let settings = values_of(&file)?;
-            let disabled = settings.pointer("/hooksConfig/disabled").and_then(Value::as_array);
-            if disabled.into_iter().flatten().any(|name| names.contains(&name)) {
-                return Ok(Some(format!(
-                    "{} lists the hook in hooksConfig.disabled; take it out",
-                    file.display()
-                )));
-            }
-            if let Some(is_on) = settings.pointer("/hooksConfig/enabled").and_then(Value::as_bool) {
-                let cause = "sets hooksConfig.enabled to false, so Sayso never runs; remove that key";
-                off = (!is_on).then(|| format!("{} {cause}", file.display()));
-            }
-        }
-        Ok(off)
+        health::switched_off(file, &self.settings_files(home, project), &self.folder(home), project)
+    }
+
+    fn remark(&self) -> Option<&'static str> {
+        Some("Gemini CLI runs it only in folders that you trust.")
     }
 
     fn read(&self, mut payload: Payload, _: &Path) -> Result<Event, EventError> {

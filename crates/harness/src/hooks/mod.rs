@@ -30,11 +30,6 @@ pub trait Hooks {
 
     /// Reports on Sayso's hook in `file`, if there is one.
     fn status(&self, file: &Path) -> Result<Option<Status>, SettingsError>;
-
-    /// What else a person should know after an installation.
-    fn remark(&self) -> Option<&'static str> {
-        None
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::model::{Call, Told};
+use serde_json::Value;
+
+use crate::model::{Call, Told, items};
 use crate::scratch::Scratch;
 
 const BROKEN_POLICY: &str = "version = 1\n[[allow\n";
@@ -92,14 +94,15 @@ pub fn a_session_answer_ends_with_the_session<C: Client>() {
     let scratch = C::hooked(&[]);
     scratch.write("other/data.txt", "other data\n");
     let (person, read) = (Arc::clone(&scratch), || C::shell("cat ~/other/data.txt"));
-    let answered = read().after(move |told| {
-        person.answer(told[0].question(), "session");
-        assert!(person.sayso(&["policy", "learned"]).contains("other"));
-    });
+    let answered = read().after(move |told| person.answer(told[0].question(), "session"));
 
     let [_, told] = C::session(&scratch, &[read(), answered]);
     told.assert_says(&["other data"]);
-    assert!(!scratch.sayso(&["policy", "learned"]).contains("other"));
+    let entries: Value = serde_json::from_str(&scratch.sayso(&["log", "--all", "--json"])).unwrap();
+    let session = items(&entries).find_map(|entry| entry["body"]["request"]["session"].as_str()).unwrap();
+    let mut again = scratch.command(env!("CARGO_BIN_EXE_sayso"));
+    again.args(["decide", "--session", session, "--", "cat ~/other/data.txt"]);
+    assert_eq!(again.output().unwrap().status.code(), Some(3));
 }
 
 pub fn a_hook_that_is_killed_blocks<C: Client>() {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::{io, thread};
@@ -130,9 +131,9 @@ impl Model {
         let told = self.told();
         // The client's side requests, such as for a title, offer no tools.
         let call = self.calls.get(told.len()).filter(|_| items(&request["tools"]).next().is_some());
-        if let Some(interlude) = call.and_then(|call| call.interlude.as_ref()) {
-            interlude(&told);
-        }
+        // A failed interlude ends the session. A dropped connection would be retried for minutes.
+        let goes_on = |interlude: &Interlude| catch_unwind(AssertUnwindSafe(|| interlude(&told))).is_ok();
+        let call = call.filter(|call| call.interlude.as_ref().is_none_or(goes_on));
         http::reply(stream, "200 OK", "text/event-stream", &(self.protocol.reply)(&request, told.len(), call))
     }
 }

@@ -45,7 +45,7 @@ pub fn install(arguments: &Arguments, output: Output) -> Result<ExitCode> {
             _ => format!("Sayso's hook is now in {file}. It applies to {title} sessions that start from now on."),
         };
         let watching = arguments.watch.then_some("It only watches: install it again without --watch to enforce.");
-        let remark = harness.hooks().remark().filter(|_| change != Change::Unchanged);
+        let remark = harness.remark().filter(|_| change != Change::Unchanged);
         line.extend(remark.into_iter().chain(watching).flat_map(|sentence| [" ", sentence]));
         let name = harness.name();
         Ok((json!({ "harness": name, "settings": settings, "program": program, "change": change, "mode": mode }), line))

@@ -69,6 +69,24 @@ fn stopped_calls_do_not_run_until_sayso_is_uninstalled() {
 }
 
 #[test]
+fn watching_neither_grants_nor_stops() {
+    isolated(|| {
+        let scratch = Scratch::new();
+        scratch.sayso(&["install", "claude-code", "--watch"]);
+
+        let [allowed] = session(&scratch, Permissions::Default, &[Call::bash("cp notes.txt copy.txt")]);
+        allowed.assert_stopped(&[]);
+        let [denied] = session(&scratch, Permissions::Bypassed, &[Call::bash("touch ~/by-shell.txt")]);
+        denied.assert_ran();
+        assert_eq!(
+            ["project/copy.txt", "by-shell.txt"].map(|file| scratch.read(file).is_some()),
+            [false, true]
+        );
+        scratch.assert_ledger(&[("allow", "workspace"), ("deny", "write-outside")]);
+    });
+}
+
+#[test]
 fn a_broken_policy_blocks_and_names_its_line() {
     isolated(|| {
         let scratch = Scratch::new();

@@ -113,6 +113,7 @@ fn doctor_notices_a_hook_that_is_installed_but_off() {
             "disabled",
         ),
         ("gemini", r#"sed -i.old 's/"\.\*"/"read_file"/' ~/.gemini/settings.json"#, "every tool"),
+        ("gemini", r#"echo "{\"$HOME\": \"DO_NOT_TRUST\"}" > ~/.gemini/trustedFolders.json"#, "untrusted"),
         ("opencode", "echo '}' >> ~/.config/opencode/plugins/sayso.js", "broken plugin"),
         ("cursor", "sed -i.old 's/true/false/' ~/.cursor/hooks.json", "when it fails"),
         ("cursor", r#"sed -i.old 's|"/|"/gone/|' ~/.cursor/hooks.json"#, "is gone"),
