@@ -74,9 +74,16 @@ impl Engine {
         let parsed = judged.len();
         let porter = door.map(|door| Porter::new(self, door, request, &judge, &reading, &judged));
         let confining = door.filter(|_| porter.as_ref().is_some_and(Porter::confines));
-        let rehearsed =
-            Rehearsal { engine: self, request, machine: &machine, judge: &judge, door: confining }
-                .run_if_wanted(&mut judged, &mut reading)?;
+        let takes_typing = confining.is_none() && door.is_some_and(|door| door.takes_typing);
+        let rehearsed = Rehearsal {
+            engine: self,
+            request,
+            machine: &machine,
+            judge: &judge,
+            door: confining,
+            takes_typing,
+        }
+        .run_if_wanted(&mut judged, &mut reading)?;
         let mut notes = Vec::new();
         let admission = porter
             .map(|porter| {

@@ -84,6 +84,11 @@ pub trait Harness: Sync {
     /// The one JSON object to print, if any.
     fn render(&self, answer: Answer) -> Option<Value>;
 
+    /// Whether its agent can type into a running command with no call of the hook.
+    fn types_unseen(&self) -> bool {
+        false
+    }
+
     /// Why none of its commands is rewritten to go through the door.
     fn bars_rewrites(&self, _home: &Path, _project: &Path) -> Option<String> {
         None

@@ -44,6 +44,8 @@ pub struct Twin<'a> {
     pub caps: Caps,
     /// Its streams are like this process's own, with the input that is waiting there. Otherwise it has no input.
     pub has_own_streams: bool,
+    /// Its input is a decoy, which shows whether it would read what is typed into it later.
+    pub has_decoy_input: bool,
     /// Closes Unix sockets as on a kernel whose Landlock cannot, whatever this one's can.
     pub as_on_older_kernel: bool,
 }

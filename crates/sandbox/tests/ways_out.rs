@@ -53,6 +53,7 @@ impl Scene {
             is_secret: &|path| path.ends_with(".secret"),
             caps: self.caps,
             has_own_streams: false,
+            has_decoy_input: false,
             as_on_older_kernel: self.as_on_older_kernel,
         };
         rehearse(&twin).unwrap_or_else(|error| panic!("{error}; {}", error.fix))

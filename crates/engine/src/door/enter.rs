@@ -152,6 +152,7 @@ impl Engine {
             wants_unconfined: false,
             harness_rule: None,
             stand_ins: StandIns::default(),
+            takes_typing: false,
         };
         let mut engine = engine;
         (engine.places, engine.is_second_look) = (Some(leave.places.clone()), true);

@@ -51,6 +51,8 @@ pub struct Door<'a> {
     /// The harness's own answer and rule for a command that a rewrite would hide from it.
     pub harness_rule: Option<HarnessRule<'a>>,
     pub stand_ins: StandIns<'a>,
+    /// The harness can type into the command while it runs, with no hook.
+    pub takes_typing: bool,
 }
 
 /// Programs that a harness's shell defines as functions.

@@ -28,6 +28,8 @@ pub struct Rehearsal<'r, 'a> {
     pub judge: &'r Judge<'a>,
     /// How Sayso will start the command, if it confines it.
     pub door: Option<&'r Door<'r>>,
+    /// It will run unconfined, in a harness that can type into it.
+    pub takes_typing: bool,
 }
 
 pub struct Rehearsed {
@@ -60,6 +62,7 @@ pub fn probe_twin() -> Result<(), Unavailable> {
         is_secret: &|_| false,
         caps: Caps::default(),
         has_own_streams: false,
+        has_decoy_input: false,
         as_on_older_kernel: false,
     };
     sayso_sandbox::rehearse(&twin).map(drop)
@@ -122,6 +125,10 @@ impl<'a> Rehearsal<'_, 'a> {
         }
         seen.needs
             .extend((report.wants_person && self.door.is_some()).then(|| "it waits for input".to_owned()));
+        seen.doubts.extend(
+            (report.wants_person && self.takes_typing)
+                .then(|| "it reads its input, which no hook sees".to_owned()),
+        );
         seen.doubts
             .extend(report.distortions.iter().map(|why| why.replace(&format!("{}/", self.request.cwd), "")));
         seen.doubts.extend(
@@ -219,6 +226,7 @@ impl<'a> Rehearsal<'_, 'a> {
             is_secret: &|file| self.is_secret(file),
             caps: self.engine.caps,
             has_own_streams: self.door.is_some_and(|door| door.is_here),
+            has_decoy_input: self.takes_typing,
             as_on_older_kernel: false,
         })
     }

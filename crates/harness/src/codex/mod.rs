@@ -97,6 +97,10 @@ impl Harness for Codex {
         CLAUDE_CODE.render(Answer { opinion: Some((Decision::Deny, reason.to_owned())), input: None })
     }
 
+    fn types_unseen(&self) -> bool {
+        true
+    }
+
     fn bars_rewrites(&self, home: &Path, project: &Path) -> Option<String> {
         rules::first_unread(&self.folder(home), project)
     }

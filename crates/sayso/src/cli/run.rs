@@ -84,6 +84,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
         wants_unconfined: arguments.unconfined,
         harness_rule: None,
         stand_ins: StandIns::default(),
+        takes_typing: false,
     };
     let examined = engine.examine(&request, Some(&door))?;
     let verdict = &examined.verdict;

@@ -120,7 +120,7 @@ impl Shell<'_> {
     /// A harness can type into a program that is still running. A twin would see it end at once, and harmlessly.
     pub fn await_typing(&mut self, program: &str) {
         self.reading.changes_the_shell = true;
-        self.opaque_inline(&format!("starts {program}, which takes commands that no hook sees"));
+        self.opaque_inline(&format!("starts {program} with no script, to take commands that no hook sees"));
         self.print_unknown();
     }
 }

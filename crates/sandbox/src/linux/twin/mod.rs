@@ -33,10 +33,11 @@ pub fn rehearse(twin: &Twin<'_>) -> Result<Report, Unavailable> {
         fix: "check that /proc is mounted",
     })?;
     let began = SystemTime::now();
-    let (mut streams, inner) = Streams::new(twin.has_own_streams).map_err(|error| Unavailable {
-        cause: format!("cannot make the twin's streams: {error}"),
-        fix: "raise the limit on open files",
-    })?;
+    let (mut streams, inner) =
+        Streams::new(twin.has_own_streams, twin.has_decoy_input).map_err(|error| Unavailable {
+            cause: format!("cannot make the twin's streams: {error}"),
+            fix: "raise the limit on open files",
+        })?;
     let started = start::start(twin, &layout, inner)?;
     let mut observer = Observer::new(twin, &layout, &started);
     let stopped = watch(twin, &started, &mut observer, &mut streams);

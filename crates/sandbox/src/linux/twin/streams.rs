@@ -27,9 +27,12 @@ pub struct Streams {
 
 impl Streams {
     /// Also gives the twin's ends: the standard three, then `SHELL_STATE`.
-    pub fn new(like_own: bool) -> io::Result<(Self, [OwnedFd; 4])> {
-        let (input, decoy) =
-            if like_own { input_like_own()? } else { (File::open("/dev/null")?.into(), None) };
+    pub fn new(like_own: bool, has_decoy: bool) -> io::Result<(Self, [OwnedFd; 4])> {
+        let (input, decoy) = match (like_own, has_decoy) {
+            (true, _) => input_like_own()?,
+            (false, true) => decoy_input()?,
+            (false, false) => (File::open("/dev/null")?.into(), None),
+        };
         let (first, inner_first) = channel(like_own && io::stdout().is_terminal())?;
 
         // One channel keeps the exact order.
@@ -149,6 +152,10 @@ fn input_like_own() -> io::Result<Input> {
         }
         _ => {}
     }
+    decoy_input()
+}
+
+fn decoy_input() -> io::Result<Input> {
     let (reader, mut writer) = io::pipe()?;
     writer.write_all(b"\n\n")?;
     Ok((reader.try_clone()?.into(), Some((reader.into(), None))))

@@ -57,6 +57,7 @@ impl Hooked<'_> {
                 || door_call.as_ref().is_some_and(|call| call.is_unconfined),
             harness_rule: Some(&|deeds| self.own_rule(deeds)),
             stand_ins: StandIns { names: shell.functions.0, variable: shell.functions.1 },
+            takes_typing: self.harness.types_unseen(),
         };
         let examined = engine.examine(&call.request, Some(&door))?;
         let verdict = &examined.verdict;

@@ -158,3 +158,17 @@ fn a_command_is_rewritten_only_where_that_is_safe() {
     ruled["permissions"] = json!([{ "bash": { "*": "deny", "make *": "allow" } }]);
     assert!(!is_rewritten("opencode", &ruled));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_script_that_codex_could_type_into_asks() {
+    let world = World::new();
+    world.write("obey.sh", "while read -r line; do eval \"$line\"; done\n");
+    world.write("plain.sh", "echo done\n");
+    let outcomes = |harness| {
+        ["sh obey.sh", "sh obey.sh < /dev/null", "sh plain.sh"]
+            .map(|command| outcome(&world, harness, &shell(&world, harness, command)))
+    };
+    assert_eq!(outcomes("codex"), ["ask", "pass", "pass"]);
+    assert_eq!(outcomes("cursor"), ["pass"; 3]);
+}
