@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::choice::Choice;
 use crate::effect::{DoubtKind, Op};
-use crate::judge::Judged;
+use crate::judge::{Judged, Ruling};
 use crate::needs::needs;
 use crate::places::Places;
 use crate::summary::summary;
@@ -39,8 +39,8 @@ pub struct Asked<'a> {
 pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) -> Verdict {
     let mut summary = summary(&judged, places) + if asked.was_rehearsed { "; rehearsed" } else { "" };
     summary.extend(asked.notes.iter().flat_map(|note| ["; ", note]));
-    judged.sort_by_key(|judged| Reverse((judged.ruling.decision, weight(judged))));
-    let deciding = judged.first().map(|judged| &judged.ruling);
+    judged.sort_by_key(order);
+    let deciding = deciding(&judged);
     let (decision, row) = match asked.answered {
         Some(Answered::Once { .. }) => (Decision::Allow, "answered-once"),
         Some(Answered::Refused { .. }) => (Decision::Deny, "refused"),
@@ -112,6 +112,15 @@ pub fn refusal(row: &str, cause: &str) -> Verdict {
         summary,
         ..Verdict::default()
     }
+}
+
+/// The ruling that names the verdict.
+pub fn deciding<'j, 'a>(judged: &'j [Judged<'a>]) -> Option<&'j Ruling<'a>> {
+    judged.iter().min_by_key(|judged| order(judged)).map(|judged| &judged.ruling)
+}
+
+fn order(judged: &Judged<'_>) -> Reverse<(Decision, u8)> {
+    Reverse((judged.ruling.decision, weight(judged)))
 }
 
 /// Among equal answers, which names the verdict. An opaque part comes last: a rehearsal could lift only that.

@@ -17,10 +17,26 @@ impl Engine {
         machine: &Local<'_>,
         judge: &Judge<'_>,
     ) -> Result<Reading, EngineError> {
+        self.with_catalog(|catalog| self.read_by(catalog, request, machine, judge))?
+    }
+
+    /// Does `work` with the built-in catalog under the user's. It fails if an entry that it needed is broken.
+    pub(crate) fn with_catalog<T>(&self, work: impl FnOnce(&Catalog<'_>) -> T) -> Result<T, EngineError> {
         let (folder, broken) = (self.folders.user_catalog(), RefCell::new(None));
         let users = |name: &str| {
             user_catalog::entry_in(&folder, name).map_err(|error| broken.replace(Some(error))).ok().flatten()
         };
+        let done = work(&Catalog::new(&users));
+        broken.take().map_or(Ok(done), Err)
+    }
+
+    pub(crate) fn read_by(
+        &self,
+        catalog: &Catalog<'_>,
+        request: &Request,
+        machine: &Local<'_>,
+        judge: &Judge<'_>,
+    ) -> Result<Reading, EngineError> {
         let stopping = judge.policy.rows().filter(|row| row.decision != Decision::Allow);
         let reads = stopping
             .flat_map(|row| &row.patterns)
@@ -34,7 +50,7 @@ impl Engine {
             machine,
             places: judge.places,
             lists: &judge.policy.lists,
-            catalog: &Catalog::new(&users),
+            catalog,
             cwd: &path::absolute("/", &request.cwd),
             zsh: request.shell.as_deref().is_some_and(|shell| path::name(shell) == "zsh"),
             bsd: matches!(os.as_str(), "macos" | "darwin") || os.ends_with("bsd"),
@@ -71,7 +87,7 @@ impl Engine {
         if judge.policy.limits_content() {
             crate::measure::measure(request, machine, judge.places, &mut reading);
         }
-        broken.take().map_or(Ok(reading), Err)
+        Ok(reading)
     }
 }
 

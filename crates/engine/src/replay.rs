@@ -1,15 +1,17 @@
 //! Judges past requests by the parse, against the files as they are now. Nothing is run, asked or recorded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::thread;
 
-use sayso_core::explain::{self, Asked};
 use sayso_core::machine::Git;
+use sayso_core::needs::needs;
 use sayso_core::policy::Policy;
-use sayso_core::{Decision, Judge, Places, Request};
+use sayso_core::{Decision, Effect, Judge, Judged, Places, Request, explain};
+use sayso_ledger::mask;
+use sayso_shell::Catalog;
 
 use crate::local::Local;
-use crate::{Engine, EngineError, Workspace};
+use crate::{Engine, EngineError};
 
 /// That of a main thread, which the limits on nesting are set for.
 const STACK: usize = 8 << 20;
@@ -22,7 +24,7 @@ pub struct Replayed {
     pub row: String,
     pub needs: Vec<String>,
     /// The hashes of the policy and of its ceilings.
-    pub policy: Vec<String>,
+    pub policies: Vec<String>,
 }
 
 /// A request's own fault spoils only that request. Its text is the cause.
@@ -63,67 +65,58 @@ impl Engine {
         let mut outcomes = Vec::with_capacity(requests.len());
         for (start, requests) in by_start {
             let (positions, requests): (Vec<_>, Vec<_>) = requests.into_iter().unzip();
-            let site = self
-                .workspace(start, &[])
-                .and_then(|workspace| Ok((self.policy_with_answers(&workspace, Some(""))?, workspace)));
-            outcomes.extend(positions.into_iter().zip(match site {
-                Ok((policy, workspace)) => self.replay_in(&workspace, &policy, &requests),
-                Err(error) => vec![Err(error.to_string()); requests.len()],
-            }));
+            let replayed = self.replay_from(start, &requests);
+            let replayed = replayed.unwrap_or_else(|error| vec![Err(error.to_string()); requests.len()]);
+            outcomes.extend(positions.into_iter().zip(replayed));
         }
         outcomes.sort_by_key(|(position, _)| *position);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
-    /// All share one view of the files and of git's answers.
-    fn replay_in(&self, workspace: &Workspace, policy: &Policy, requests: &[&Request]) -> Vec<Outcome> {
+    fn replay_from(&self, start: &str, requests: &[&Request]) -> Result<Vec<Outcome>, EngineError> {
+        let workspace = self.workspace(start, &[])?;
+        let policy = &self.policy_with_answers(&workspace, Some(""))?;
         let machine =
-            Local::new(&self.folders.home, &workspace.places, &policy.lists, None, false, self.deadline);
-        let (mut places, mut known) = (workspace.places.clone(), HashMap::new());
-        let replay = |request: &&'_ Request| {
-            places.session.clone_from(&request.session);
-            let judge =
-                || self.replay_one(request, &machine, policy, &places).map_err(|error| error.to_string());
-            match &request.command {
-                Some(command) => {
-                    known.entry((command.clone(), request.cwd.clone())).or_insert_with(judge).clone()
-                }
-                None => judge(),
-            }
-        };
-        requests.iter().map(replay).collect()
+            &Local::new(&self.folders.home, &workspace.places, &policy.lists, None, false, self.deadline);
+        self.with_catalog(|catalog| {
+            let (places, allowed) = (workspace.places.clone(), HashMap::new());
+            let mut site = Site { engine: self, policy, machine, catalog, places, allowed };
+            requests.iter().map(|request| site.replay(request).map_err(|error| error.to_string())).collect()
+        })
     }
+}
 
-    fn replay_one(
-        &self,
-        request: &Request,
-        machine: &Local<'_>,
-        policy: &Policy,
-        places: &Places,
-    ) -> Result<Replayed, EngineError> {
+/// What the requests of one workspace share: one view of the files, of git's answers and of the catalog.
+struct Site<'a> {
+    engine: &'a Engine,
+    policy: &'a Policy,
+    machine: &'a Local<'a>,
+    catalog: &'a Catalog<'a>,
+    places: Places,
+    /// By working folder, the effects that the rows have allowed.
+    allowed: HashMap<String, HashSet<Effect>>,
+}
+
+impl Site<'_> {
+    fn replay(&mut self, request: &Request) -> Result<Replayed, EngineError> {
         crate::decide::check(request)?;
-        machine.renew_deadline();
-        let branch = || machine.branch(&crate::resolved(request.cwd.as_ref()));
-        let judge = Judge { policy, places, branch: &branch };
-        let judged = self.judge_all(&judge, self.read(request, machine, &judge)?.effects);
-        let policy = [&policy.hash]
-            .into_iter()
-            .chain(policy.ceilings.iter().map(|sheet| &sheet.hash))
-            .cloned()
-            .collect();
-        if judged.iter().all(|judged| judged.is_allowed()) {
-            return Ok(Replayed { decision: Decision::Allow, row: String::new(), needs: Vec::new(), policy });
-        }
-        let asked = Asked {
-            action: "",
-            intent: None,
-            can_ask: true,
-            was_rehearsed: false,
-            notes: &[],
-            answered: None,
-        };
-        let verdict = explain::verdict(judged, places, &asked);
-        let needs = verdict.needs.iter().map(|row| sayso_ledger::mask(row).into_owned()).collect();
-        Ok(Replayed { decision: verdict.decision, row: verdict.row, needs, policy })
+        self.machine.renew_deadline();
+        self.places.session.clone_from(&request.session);
+        let branch = || self.machine.branch(&crate::resolved(request.cwd.as_ref()));
+        let judge = Judge { policy: self.policy, places: &self.places, branch: &branch };
+        let mut effects = self.engine.read_by(self.catalog, request, self.machine, &judge)?.effects;
+        let allowed = self.allowed.entry(request.cwd.clone()).or_default();
+        effects.retain(|effect| !allowed.contains(effect));
+        let (passed, stopped): (Vec<_>, Vec<_>) =
+            self.engine.judge_all(&judge, effects).into_iter().partition(Judged::is_allowed);
+        allowed.extend(passed.into_iter().map(|judged| judged.effect));
+
+        let ceilings = self.policy.ceilings.iter().map(|sheet| &sheet.hash);
+        let policies = [&self.policy.hash].into_iter().chain(ceilings).cloned().collect();
+        let (decision, row) =
+            explain::deciding(&stopped).map_or((Decision::Allow, ""), |ruling| (ruling.decision, ruling.row));
+        let needs = if decision == Decision::Ask { needs(&stopped, &self.places) } else { Vec::new() };
+        let needs = needs.iter().map(|row| mask(row).into_owned()).collect();
+        Ok(Replayed { decision, row: row.to_owned(), needs, policies })
     }
 }

@@ -57,7 +57,7 @@ pub struct Findings {
 fn is_comparable(then: &Recorded, now: &Replayed) -> bool {
     let rests_on_more =
         |row: &str| ["answered-once", "refused", "only-copy", "harness-rule", UNREHEARSED].contains(&row);
-    then.policies != now.policy
+    then.policies != now.policies
         && !(rests_on_more(&now.row) && then.decision == Decision::Allow)
         && !((then.was_rehearsed || rests_on_more(&then.row)) && now.decision < then.decision)
 }
