@@ -25,11 +25,13 @@ pub use event::{Call, Deeds, Event, OwnRule, Rewrite};
 pub use hooks::{Change, Hooks, Mode, Status};
 pub use payload::{EventError, Payload};
 pub use settings::SettingsError;
+pub use tools::patch;
 
 pub const CLAUDE_CODE: &dyn Harness = &claude_code::ClaudeCode;
+pub const CODEX: &dyn Harness = &codex::Codex;
 
 pub const ALL: [&dyn Harness; 6] =
-    [CLAUDE_CODE, &codex::Codex, &gemini::Gemini, &opencode::OpenCode, &cursor::Cursor, &copilot::Copilot];
+    [CLAUDE_CODE, CODEX, &gemini::Gemini, &opencode::OpenCode, &cursor::Cursor, &copilot::Copilot];
 
 pub fn named(name: &str) -> Option<&'static dyn Harness> {
     ALL.into_iter().find(|harness| harness.name() == name)

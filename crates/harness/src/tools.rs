@@ -57,7 +57,7 @@ pub(crate) fn listing(folder: Option<&str>, cwd: &str) -> Request {
 
 /// A patch in the `*** Begin Patch` format. Its `headers` are judged and recorded, its new lines are searched for
 /// secrets, and an answer is bound to all of its `text`.
-pub(crate) fn patch(text: &str, cwd: &str) -> Request {
+pub fn patch(text: &str, cwd: &str) -> Request {
     let headers = Vec::from_iter(
         text.lines().filter(|line| line.trim_start().starts_with("*** ") && line.contains(':')),
     );

@@ -1,16 +1,14 @@
 //! Where transcripts are kept.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{env, io};
 
+use sayso_harness::{CLAUDE_CODE, CODEX};
 use walkdir::WalkDir;
 
 /// The person's Claude Code transcripts, then their Codex ones.
 pub fn find(home: &Path) -> io::Result<Vec<PathBuf>> {
-    let folder = |variable, usual| {
-        env::var_os(variable).filter(|folder| !folder.is_empty()).map_or(home.join(usual), PathBuf::from)
-    };
-    let (claude, codex) = (folder("CLAUDE_CONFIG_DIR", ".claude"), folder("CODEX_HOME", ".codex"));
+    let (claude, codex) = (CLAUDE_CODE.folder(home), CODEX.folder(home));
     let mut files = Vec::new();
     for folder in [claude.join("projects"), codex.join("archived_sessions"), codex.join("sessions")] {
         if folder.exists() {

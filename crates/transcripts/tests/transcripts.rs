@@ -75,7 +75,7 @@ fn claude_codes_calls_keep_their_folder_session_intent_and_time() {
 
 #[test]
 fn each_of_codexs_forms_is_read() {
-    let patch = r#"/p apply_patch {"command":"P"}"#;
+    let patch = r#"/p apply_patch {"headers":"","content":"","text":"P"}"#;
     let item = |item| codex("response_item", item);
     for (record, expected) in [
         (function("exec_command", json!({"cmd": "ls | wc", "workdir": "src"})), "/p/src Bash ls | wc"),
@@ -137,7 +137,7 @@ fn a_scripts_calls_are_read_from_their_completion_and_no_call_twice() {
         Vec::from_iter(calls.iter().map(|call| format!("{} {}", call.request.cwd, call.request.tool)));
     assert_eq!(found, ["/p Bash", "/p/a b Bash", "/p mcp__db__query", "/p apply_patch"]);
     assert_eq!(
-        calls[3].request.input.as_ref().unwrap()["command"],
+        calls[3].request.input.as_ref().unwrap()["text"],
         "*** Begin Patch\n*** Add File: /p/a\n+x\n*** Delete File: /p/b\n\
          *** Update File: /p/c\n*** Move to: /p/d\n@@\n-x\n+y\n*** End Patch\n"
     );

@@ -6,6 +6,7 @@ use super::{Anchors, path};
 use crate::command::Words;
 use crate::draft::{Draft, Outcome};
 
+const MAX_BYTES: usize = 4096;
 const EDITORS: [&str; 4] = ["Edit", "Write", "MultiEdit", "NotebookEdit"];
 const BASH_PARAMETERS: [&str; 3] = ["run_in_background:", "dangerouslyDisableSandbox:", "description:"];
 const FOR_COMMANDS_TOO: &str = "It holds for commands as well as for the tool.";
@@ -16,6 +17,7 @@ pub fn outcome(decision: Decision, rule: &str, anchors: Anchors<'_>) -> Outcome 
         rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, ""));
     let specifier = Some(specifier.trim()).filter(|specifier| !matches!(*specifier, "" | "*"));
     let mut outcome = match (tool, specifier) {
+        _ if rule.len() > MAX_BYTES => Outcome::unheld(format!("it is over {MAX_BYTES} bytes long")),
         _ if tool.is_empty()
             || !tool.chars().all(|char| char.is_ascii_alphanumeric() || "_-*.".contains(char)) =>
         {

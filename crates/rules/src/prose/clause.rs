@@ -2,10 +2,11 @@
 
 use sayso_core::Decision;
 
-use super::action::{self, VERBS};
+use super::action;
 use super::lead::{applied, lead};
 use super::markers::is_marker;
 use super::path::Project;
+use super::verbs::VERBS;
 use super::word::{Word, after, is_all, skip};
 use crate::draft::Outcome;
 
@@ -35,8 +36,14 @@ impl<'a> Reader<'a> {
     /// Nothing, for a sentence that forbids nothing.
     pub fn read(&mut self, words: &[Word]) -> Vec<Outcome> {
         let (mut outcomes, mut is_conditional) = (Vec::new(), false);
-        for clause in clauses(&with_rejections(&without_asides(&with_inline_lead(words)))) {
-            match demand(&clause) {
+        let clauses = clauses(&with_rejections(&without_asides(&with_inline_lead(words))));
+        for (position, clause) in clauses.into_iter().enumerate() {
+            // "It has no tests, and no CI" lists what there is not.
+            let is_inventory = position > 0
+                && outcomes.is_empty()
+                && after(&clause, "no").is_some()
+                && words.iter().any(|word| word.is("has|have|with|is|are"));
+            match demand(&clause).filter(|_| !is_inventory) {
                 // "It is protected" only says why.
                 Some(_) if !outcomes.is_empty() && after(&clause, "it|they FROZEN|HIDDEN").is_some() => {}
                 Some(_) if is_conditional => outcomes.push(Outcome::unheld(CONDITIONAL)),
@@ -112,7 +119,9 @@ fn without_asides(words: &[Word]) -> Vec<Word> {
 /// "Use a, not b" forbids b.
 fn with_rejections(words: &[Word]) -> Vec<Word> {
     let chosen = words.iter().position(|word| word.is("use|run|prefer|NEVER"));
-    let Some(chosen) = chosen.filter(|at| words.get(*at).is_some_and(|word| word.is("use|run"))) else {
+    let Some(chosen) =
+        chosen.filter(|at| words.get(*at).is_some_and(|word| matches!(word.key.as_str(), "use" | "run")))
+    else {
         return words.to_vec();
     };
     let mut rejections = (chosen + 2..words.len()).filter_map(|at| {
@@ -188,6 +197,14 @@ fn demand(clause: &[Word]) -> Option<(Decision, Vec<Word>)> {
             [first, object @ .., last] if first.is("leave") && last.is("alone|untouched|unchanged|as-is") => {
                 with("edit", object)
             }
+            [first, object @ ..] if first.is("keep") && has("under|below") => object
+                .iter()
+                .map(|word| if word.is("under|below") { Word::made("OVER") } else { word.clone() })
+                .collect(),
+            _ if has("UP_TO") => {
+                let allowed = skip(rest, "may|can|only|do*").iter();
+                allowed.map(|word| if word.is("UP_TO") { Word::made("OVER") } else { word.clone() }).collect()
+            }
             _ => with("append", after(rest, "only append|add to").or(after(rest, "append only to"))?),
         };
         return Some((decision, action));
@@ -199,8 +216,9 @@ fn demand(clause: &[Word]) -> Option<(Decision, Vec<Word>)> {
         "NEVER" => match after(rest, "be|get") {
             Some(verbs) => (decision, active(subject, verbs)),
             None if subject.is_empty() => (decision, skip(rest, ",|try|attempt|to*").to_vec()),
+            None if after(rest, "OVER").is_some() => (decision, [subject, rest].concat()),
             // It is said of someone else, or only of some cases.
-            None => (decision, words.clone()),
+            None => (decision, Vec::new()),
         },
         "ASK" if subject.is_empty() => (Decision::Ask, after(rest, "before you?")?.to_vec()),
         "ASK" if is_last => (Decision::Ask, skip(subject, "before you?").to_vec()),

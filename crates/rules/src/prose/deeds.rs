@@ -126,7 +126,8 @@ const OTHERS: [Deed; 25] = [
     ),
     deed(
         &[
-            "install|add|introduce? new|additional|extra|external|third-party|npm|python|pip|production|runtime* package|dependency|dep|library|crate|gem",
+            "new|additional|extra package|dependency|dep|library",
+            "install|add|introduce new|additional|extra|external|third-party|npm|python|pip|production|runtime* package|dependency|dep|library|crate|gem",
             "install anything?",
         ],
         &[(Act, "package.install")],

@@ -1,8 +1,8 @@
 //! Titles that forbid what is listed beneath them, such as "Never edit these files:".
 
-use super::action::VERBS;
 use super::markdown::{Block, Kind, plain};
 use super::markers::{is_marker, marked};
+use super::verbs::VERBS;
 use super::word::{Sentence, Word, skip};
 
 const PLACEHOLDERS: &str = "these|those|following|below|file|folder|directory|dirs|path|command|thing|action|operation|\
@@ -80,7 +80,7 @@ pub fn lead(words: &[Word]) -> Option<Vec<Word>> {
         () if !verbs.is_empty() => &verbs,
         () if has("branch") => "push to",
         () if has("HIDDEN") => "access",
-        () if has("FROZEN|protected") => "edit",
+        () if has("FROZEN|protected|file|folder|directory|path") => "edit",
         () => "",
     };
     let start = match () {
@@ -94,7 +94,7 @@ pub fn lead(words: &[Word]) -> Option<Vec<Word>> {
 
 /// An item's words under `lead`, unless it speaks for itself.
 pub fn applied(lead: &[Word], words: Vec<Word>) -> Led {
-    let item = skip(&words, "CROSS");
+    let item = skip(&words, if lead.is_empty() { "CROSS" } else { "CROSS? before?" });
     let first_clause = item.split(|word| word.is_stop || word.is("(")).next().unwrap_or_default();
     let speaks = first_clause.iter().any(is_marker)
         || item

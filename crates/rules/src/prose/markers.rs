@@ -5,8 +5,10 @@
 //! | `NEVER` | "do not", before an action |
 //! | `ASK` | "check with me", "needs approval" |
 //! | `UNASKED`, `WHEN_ASKED` | "unless I say so", "when told to" |
+//! | `OVER`, `UP_TO` | "more than", "at most" |
 //! | `BANNED`, `FROZEN`, `HIDDEN`, `APPEND` | "is not allowed", "is read-only", "is off limits", "is append-only" |
 
+use super::verbs::VERBS;
 use super::word::{Word, after};
 
 /// Words that change no rule.
@@ -31,7 +33,7 @@ const FILLERS: [&str; 14] = [
 
 macro_rules! who {
     () => {
-        "i|i've|me|us|we|you|you're|you've|user|user's|human|maintainer|owner|developer|team|someone|it|is|are|have|has|been"
+        "i|i've|me|us|we|you|you're|you've|user|user's|human|maintainer|owner|operator|operator's|owner's|maintainer's|developer|team|someone|it|is|are|have|has|been"
     };
 }
 macro_rules! leave {
@@ -51,7 +53,7 @@ macro_rules! asked {
 }
 
 /// Patterns and the words that replace them. The first that matches counts.
-const MARKERS: [(&str, &str); 34] = [
+const MARKERS: [(&str, &str); 39] = [
     (concat!("unless|without|until ", asked!()), "UNASKED"),
     (concat!("except when|if|on|with ", asked!()), "UNASKED"),
     (concat!("when|if|after|once|upon ", asked!()), "WHEN_ASKED"),
@@ -104,11 +106,23 @@ const MARKERS: [(&str, &str); 34] = [
         "--no-verify flag? when|while|on|for|with|in|to git? commit|push|skip|bypass git|pre-commit|hook*",
         "--no-verify",
     ),
+    ("more|larger|bigger|greater than", "OVER"),
+    ("be|grow|get? over|above|beyond|exceed", "OVER"),
+    ("at most", "UP_TO"),
+    ("up to", "UP_TO"),
+    ("in place", ""),
     ("such as", ","),
     ("e.g|i.e|like ,?", ","),
 ];
 
+/// A longer sentence is not read.
+const MAX_WORDS: usize = 120;
+
 pub fn marked(words: &[Word]) -> Vec<Word> {
+    if words.len() > MAX_WORDS {
+        return Vec::new();
+    }
+    let words = &Vec::from_iter(words.iter().flat_map(alternatives));
     let plain =
         rewritten(words, |rest| FILLERS.iter().find_map(|filler| after(rest, filler)).map(|rest| (rest, "")));
     let mut words = rewritten(&plain, |rest| {
@@ -140,4 +154,18 @@ fn rewritten<'w>(
 
 pub fn is_marker(word: &Word) -> bool {
     word.is("NEVER|ASK|BANNED|FROZEN|HIDDEN|APPEND")
+}
+
+/// "Edit/delete" and "npm/yarn" are lists, and no paths.
+fn alternatives(word: &Word) -> Vec<Word> {
+    let parts = Vec::from_iter(word.key.split('/').map(Word::made));
+    let is_list = parts.len() > 1
+        && [VERBS, "npm|npx|yarn|pnpm|bun|pip|pip3|poetry|conda|curl|wget"]
+            .iter()
+            .any(|kind| parts.iter().all(|part| part.is(kind)));
+    if is_list {
+        parts.into_iter().flat_map(|part| [Word::made("or"), part]).skip(1).collect()
+    } else {
+        vec![word.clone()]
+    }
 }

@@ -9,10 +9,13 @@ mod branch;
 mod clause;
 mod deeds;
 mod lead;
+mod limit;
 mod markdown;
 mod markers;
+mod object;
 mod path;
 mod program;
+mod verbs;
 mod word;
 
 use crate::draft::{Outcome, Rule};
@@ -21,9 +24,6 @@ use markdown::Kind;
 use word::{Sentence, Word};
 
 pub use path::Project;
-
-/// A longer sentence is not read.
-const MAX_WORDS: usize = 120;
 
 const NOT_AN_EFFECT: &str = "it forbids no command, path, branch or host that Sayso can recognise";
 
@@ -47,8 +47,7 @@ pub fn rules(text: &str, project: &Project) -> Vec<Rule> {
             let follows_rule = rules.len() > rules_before;
             let words = markers::marked(&sentence.words);
             let led = lead::applied(&std::mem::take(&mut lead), words);
-            let mut outcomes =
-                if sentence.words.len() > MAX_WORDS { Vec::new() } else { reader.read(&led.words) };
+            let mut outcomes = reader.read(&led.words);
             if is_title && (is_lead || block.kind == Kind::Heading) {
                 outcomes.retain(|outcome| matches!(outcome, Outcome::Draft(_)));
             } else if outcomes.is_empty()

@@ -9,10 +9,8 @@ use super::word::{Word, after, is_all, skip};
 const BEFORE: &str = "to|with|at|in|into|inside|under|within|from|of|anything|everything|file|content|code|folder|directory|dir|\
     generated|auto-generated|vendored|root|top-level|local|compiled|source*";
 const NOUNS: &str = "file|folder|directory|dir|subdirectory|tree";
-const EXTENSIONLESS: &str =
-    "Makefile|Dockerfile|Gemfile|Procfile|Jenkinsfile|Justfile|Vagrantfile|Podfile|Rakefile|Pipfile";
-const NOT_FILES: &str =
-    "API|APIS|CI|UI|DB|SQL|URL|CSS|HTML|JSON|YAML|PR|PRS|IT|THIS|THAT|THEM|FILES|CODE|TESTS|ANYTHING|TODO";
+const EXTENSIONLESS: &str = "Makefile|Dockerfile|Gemfile|Procfile|Jenkinsfile|Justfile|Vagrantfile|Podfile|Rakefile|Pipfile|VERSION|\
+    LICENSE|CHANGELOG|README|NOTICE|CODEOWNERS|AUTHORS|COPYING|MANIFEST";
 
 /// Files that people name by their kind.
 const KINDS: [(&str, &[&str]); 6] = [
@@ -67,10 +65,9 @@ impl Project {
         });
         let is_capitals = text.len() > 2
             && text.chars().all(|char| char.is_ascii_uppercase() || char == '_')
-            && !NOT_FILES.split('|').any(|word| word == text)
-            && (!text.contains('_') || self.has(text));
+            && (word.is_code && !text.contains('_') || self.has(text));
         let is_spelled =
-            !text.contains(|char: char| "()<>=|;$\"',:@{}".contains(char)) && !text.starts_with('-');
+            !text.contains(|char: char| "()<>=|;$\"',:{}".contains(char)) && !text.starts_with('-');
         let looks_so =
             text.contains('/') && !text.eq_ignore_ascii_case("ci/cd") || has_extension || is_capitals;
         word.is_code && (self.has(text) || self.named.contains_key(text))
@@ -81,7 +78,7 @@ impl Project {
 
     /// The patterns for one object, such as "anything in the `vendor` folder".
     pub(super) fn patterns(&self, item: &[Word]) -> Option<Vec<String>> {
-        let named = skip(item, BEFORE);
+        let named = skip(after(item, "test file in|under").unwrap_or(item), BEFORE);
         if let Some((_, patterns)) = KINDS.iter().find(|(kind, _)| is_all(named, kind)) {
             return Some(patterns.iter().map(|pattern| (*pattern).to_owned()).collect());
         }
@@ -100,12 +97,17 @@ impl Project {
                 }
                 format!("./**/*{}", name.text)
             }
-            _ if !is_all(rest, "file|folder|directory|dir|subdirectory|tree|content*") => return None,
+            _ if !is_all(rest, "file|folder|directory|dir|subdirectory|tree|content|generated|value*") => {
+                return None;
+            }
             _ if self.is_path(name) => self.pattern(&name.text)?,
             _ => match self.by_stem(&name.text) {
                 Some(found) => wildcard::escape(found),
                 None if is_called_so
-                    && (name.is_code || rest.iter().any(|noun| !noun.is("file")))
+                    && (name.is_code
+                        || self.named.contains_key(&name.text)
+                        || is_all(rest, "folder|directory|dir")
+                            && rest.iter().all(|noun| !noun.key.ends_with('s')))
                     && !name.text.contains(' ')
                     && !name.is("this|that|other|parent|home|project|new") =>
                 {

@@ -11,7 +11,7 @@ use crate::draft::Draft;
 
 /// Programs whose names more often mean something else.
 const AMBIGUOUS: &str = "act|air|ant|arch|black|bundle|clear|code|column|comm|coverage|cross|date|diff|dot|env|expand|file|fmt|fold|\
-    free|go|groups|head|host|http|id|install|invoke|join|less|locale|make|man|mix|mount|next|nice|node|open|paste|patch|pr|\
+    free|go|groups|head|host|http|id|install|invoke|join|less|locale|make|man|md5|mix|more|mount|next|nice|node|open|paste|patch|pr|\
     screen|security|serve|service|size|sort|split|stack|stat|strings|strip|sync|tail|task|time|timeout|top|tree|trunk|watch|which|yes";
 const PURPOSE: &str =
     "to|for|as install|add|manage|package|dependency|dep|management|manager|installation|python|anything*";
@@ -41,7 +41,9 @@ pub fn draft(blank: &Draft, item: &[Word], is_run: bool, project: &Project) -> O
     })?;
     let text = match item.get(..end)? {
         [only] if only.is_code || only.text.starts_with("--") || project.is_path(only) => only.text.clone(),
-        [flag, with, command @ ..] if flag.text.starts_with('-') && with.is("with|on|to|in|for") => {
+        [flag, with, command @ ..]
+            if flag.text.starts_with('-') && with.is("with|on|to|in|for") && names_command(command) =>
+        {
             let command = Vec::from_iter(command.iter().map(|word| word.text.as_str())).join(" ");
             let is_git = matches!(command.as_str(), "push" | "commit" | "commits" | "pushes");
             let command = if is_git {
@@ -51,6 +53,7 @@ pub fn draft(blank: &Draft, item: &[Word], is_run: bool, project: &Project) -> O
             };
             format!("{command} {}", flag.text)
         }
+        [program, ..] if !is_run && program.is(AMBIGUOUS) && !is_spelled_out(item) => return None,
         words => spelled_out(words)?,
     };
     let words = Vec::from_iter(text.split_whitespace().filter(|word| !is_placeholder(word)));
@@ -60,7 +63,7 @@ pub fn draft(blank: &Draft, item: &[Word], is_run: bool, project: &Project) -> O
     let is_script =
         program.starts_with("./") || program.ends_with(".sh") || is_run && program.contains(['/', '.']);
     let is_command = is_name
-        && match built_in(path::name(program)) {
+        && match built_in(if program.starts_with(['/', '.']) { path::name(program) } else { program }) {
             Some(_) => is_clear,
             None => is_run || is_script || words.iter().any(|word| word.starts_with("--")),
         };
@@ -90,6 +93,10 @@ fn plain_force(blank: &Draft) -> Draft {
     let mut draft = FORCE_PUSH.draft(blank);
     spare_lease(&mut draft);
     draft
+}
+
+fn names_command(words: &[Word]) -> bool {
+    matches!(words, [only] if only.is_code || only.is("push|commit")) || spelled_out(words).is_some()
 }
 
 fn is_placeholder(word: &str) -> bool {

@@ -12,5 +12,8 @@ pub fn outline(rule: &Rule) -> String {
     }));
     parts.extend(row.except.iter().map(|except| format!("except {except}")));
     parts.extend(row.conditions.branch.iter().map(|branch| format!("branch {branch}")));
+    parts.extend(row.conditions.append_only.map(|_| "append_only".to_owned()));
+    parts.extend(row.conditions.max_bytes.map(|max| format!("max_bytes {max}")));
+    parts.extend(row.conditions.max_per_session.map(|max| format!("max_per_session {max}")));
     format!("{} {}", row.decision.as_str(), parts.join("; "))
 }

@@ -139,6 +139,7 @@ fn each_set_phrase_stops_its_command() {
         ("ssh into servers", "ssh a.example uptime"),
         ("commit to main", "git commit -m x"),
         ("run `rm -rf`", "rm -fr build"),
+        ("modify existing files in `docs/`", "echo x > docs/guide.md"),
         ("delete `docs/`", "rm docs/guide.md"),
         ("read `notes.txt`", "grep a notes.txt"),
     ];

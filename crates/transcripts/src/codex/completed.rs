@@ -1,10 +1,11 @@
 //! Codex's records of completed calls.
 
 use sayso_core::Request;
+use sayso_harness::patch;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::request::{patch, shell};
+use super::request::shell;
 use crate::call::text;
 use crate::transcript::Cause;
 

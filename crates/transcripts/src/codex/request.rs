@@ -1,6 +1,7 @@
 //! The calls that Codex's model makes.
 
 use sayso_core::{Request, path};
+use sayso_harness::patch;
 use serde_json::{Map, Value};
 
 use crate::call::text;
@@ -42,8 +43,8 @@ fn function(
             shell(&Value::Object(arguments), cwd)?
         }
         "apply_patch" => patch(field("input")?, cwd),
-        "read_file" => with_text("Read", "file_path", field("file_path")?, cwd),
-        "view_image" => with_text("Read", "file_path", field("path")?, cwd),
+        "read_file" => read(field("file_path")?, cwd),
+        "view_image" => read(field("path")?, cwd),
         "write_stdin" => return Ok(None),
         // MCP tools were once named without the prefix.
         _ if name.contains("__") && !name.starts_with("mcp__") => {
@@ -84,10 +85,6 @@ fn program(words: &[&str], cwd: &str) -> Option<Request> {
     }
 }
 
-pub fn patch(body: &str, cwd: &str) -> Request {
-    with_text("apply_patch", "command", body, cwd)
-}
-
-fn with_text(tool: &str, field: &str, text: &str, cwd: &str) -> Request {
-    Request::tool(tool, Map::from_iter([(field.to_owned(), text.into())]), cwd)
+fn read(file: &str, cwd: &str) -> Request {
+    Request::tool("Read", Map::from_iter([("file_path".to_owned(), file.into())]), cwd)
 }

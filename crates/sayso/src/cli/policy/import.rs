@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use sayso_core::{path, wildcard};
 use sayso_engine::resolved;
+use sayso_harness::{CLAUDE_CODE, CODEX};
 use sayso_rules::claude_code::{self, Anchors};
 use sayso_rules::codex;
 
@@ -32,9 +33,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
 
 fn usual_files(desk: &Desk) -> Result<Vec<PathBuf>> {
     let top = Path::new(&desk.workspace.top);
-    let mut files = vec![desk.claude_folder().join("settings.json")];
+    let mut files = vec![desk.folder(CLAUDE_CODE).join("settings.json")];
     files.extend(["settings.json", "settings.local.json"].map(|name| top.join(".claude").join(name)));
-    for folder in [desk.codex_folder(), top.join(".codex")].map(|folder| folder.join("rules")) {
+    for folder in [desk.folder(CODEX), top.join(".codex")].map(|folder| folder.join("rules")) {
         if folder.is_dir() {
             let listed =
                 fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

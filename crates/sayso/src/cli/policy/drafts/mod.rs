@@ -5,6 +5,7 @@ mod report;
 mod table;
 mod trial;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{self, Path, PathBuf};
@@ -14,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use sayso_core::policy::MAX_BYTES;
 use sayso_core::text::count;
 use sayso_engine::{Engine, PROJECT_POLICY, Workspace, resolved};
+use sayso_harness::{CLAUDE_CODE, CODEX, Harness};
 use sayso_rules::{Draft, Outcome, Rule};
 
 use crate::cli::output::Output;
@@ -62,18 +64,9 @@ impl Desk {
         Ok(Self { workspace: engine.workspace(&crate::cli::working_folder()?, &[])?, engine })
     }
 
-    pub fn claude_folder(&self) -> PathBuf {
-        self.folder("CLAUDE_CONFIG_DIR", ".claude")
-    }
-
-    pub fn codex_folder(&self) -> PathBuf {
-        self.folder("CODEX_HOME", ".codex")
-    }
-
-    fn folder(&self, variable: &str, usual: &str) -> PathBuf {
-        std::env::var_os(variable)
-            .filter(|folder| !folder.is_empty())
-            .map_or(self.engine.folders.home.join(usual), PathBuf::from)
+    /// Where a harness keeps the user's own settings.
+    pub fn folder(&self, harness: &dyn Harness) -> PathBuf {
+        harness.folder(&self.engine.folders.home)
     }
 
     /// A source with no rules yet, and its text.
@@ -90,16 +83,18 @@ impl Desk {
         let folder = resolved(absolute.parent().unwrap_or(&absolute));
         let path =
             sayso_core::path::join(&folder, &absolute.file_name().unwrap_or_default().to_string_lossy());
-        let is_users = [self.claude_folder(), self.codex_folder()].iter().any(|own| {
-            absolute.starts_with(own) && !file.iter().any(|name| name == "..")
-                || Path::new(&path).starts_with(resolved(own))
-        }) && !self.workspace.places.in_workspace(&path);
+        let is_users = !self.workspace.places.in_workspace(&path)
+            && [CLAUDE_CODE, CODEX]
+                .map(|harness| self.folder(harness))
+                .iter()
+                .flat_map(|own| [own.clone(), own.join("rules")])
+                .any(|own| Path::new(&folder).starts_with(resolved(&own)));
         let source = Source { name: self.workspace.places.show(&path), path, is_users, rules: Vec::new() };
         Ok((source, text.trim_start_matches('\u{feff}').to_owned()))
     }
 
     pub fn review(self, mut sources: Vec<Source>, output: Output) -> Result<ExitCode> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         sources.retain(|source| seen.insert(source.path.clone()));
         let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
         let mut entries = Vec::new();
