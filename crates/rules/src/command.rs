@@ -88,9 +88,18 @@ impl Words {
             draft.row.except.push("git stash push".to_owned());
         }
         let is_named = self.0.first().is_some_and(|program| !program.contains('*'));
-        let shown = is_named.then(|| example(&text.replace(" * ", " ").replace('*', "x"))).flatten();
+        let shown = is_named
+            .then(|| {
+                example(&Vec::from_iter(text.split(' ').filter(|word| *word != "*").map(filled)).join(" "))
+            })
+            .flatten();
         Ok(draft.covering(Op::Run, spans(&text)?).shown_by(shown))
     }
+}
+
+/// A word that a pattern matches.
+fn filled(word: &str) -> String {
+    if word.starts_with('-') { word.trim_end_matches('*') } else { word }.replace('*', "x")
 }
 
 /// The patterns that together match `text` when its stars may take in blanks.

@@ -45,8 +45,12 @@ pub fn drafts(
             () if verb.is("merge") && is_directed => {
                 running(&["git merge"]).noting(["Merging a pull request is not covered."])
             }
+            () if verb.is("delete") && objects.iter().any(|word| word.is("branch")) => {
+                pushing(blank.clone().covering(Op::Act, ["git.push.delete"]), "--delete ")
+                    .noting(["It covers the remote's branch, and not the local one."])
+            }
             () if verb.is("rebase") && !is_directed => running(&["git rebase"]),
-            () if verb.is("edit|touch|modify|change|access") => {
+            () if verb.is("edit|touch|modify|change|access|work") => {
                 pushing(PUSH.draft(blank), "").and(running(&["git commit"]))
             }
             () => return None,

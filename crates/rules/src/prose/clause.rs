@@ -12,7 +12,7 @@ use crate::draft::Outcome;
 
 /// What may stand before "never".
 const SUBJECTS: &str = "you|you're|we|i|agent|claude|codex|code|ai|assistant|llm|coding|bot|and|but|so|or|then|,|important|\
-    note|remember|critical|warning|rule|must|should|to|make|sure|be|careful|that|is|are|it|therefore|always|TICK*";
+    note|remember|critical|warning|rule|must|should|to|make|sure|be|careful|that|is|are|it|it's|therefore|always|TICK*";
 const CONDITIONS: &str =
     "if|when|whenever|while|unless|except|until|without|before|after|during|other|only|outside";
 /// Words that start a reason or advice, after a comma.
@@ -55,8 +55,11 @@ impl<'a> Reader<'a> {
                     let named =
                         named.iter().take_while(|word| word.is(",|and|or") || self.project.is_path(word));
                     let named = Vec::from_iter(named.cloned());
+                    let subject = clause.split(|word| word.is("is|are")).next().unwrap_or_default();
                     if named.iter().any(|word| self.project.is_path(word)) {
                         self.topic = named;
+                    } else if subject.len() < clause.len() && self.project.patterns(subject).is_some() {
+                        self.topic = subject.to_vec();
                     }
                 }
             }
@@ -201,6 +204,7 @@ fn demand(clause: &[Word]) -> Option<(Decision, Vec<Word>)> {
                 .iter()
                 .map(|word| if word.is("under|below") { Word::made("OVER") } else { word.clone() })
                 .collect(),
+            _ if let Some(action) = kept_for_others(rest) => action,
             _ if has("UP_TO") => {
                 let allowed = skip(rest, "may|can|only|do*").iter();
                 allowed.map(|word| if word.is("UP_TO") { Word::made("OVER") } else { word.clone() }).collect()
@@ -239,4 +243,14 @@ fn active(subject: &[Word], verbs: &[Word]) -> Vec<Word> {
         [preposition] => [verbs, std::slice::from_ref(preposition), subject].concat(),
         rest => [verbs, subject, rest].concat(),
     }
+}
+
+/// "`a` may only be edited by CI" as "edited `a`".
+fn kept_for_others(words: &[Word]) -> Option<Vec<Word>> {
+    (1..words.len()).find_map(|at| {
+        let (subject, rest) = words.split_at(at);
+        let (verb, by) = after(rest, "must|should|may|can|is|are only be?")?.split_first()?;
+        let is_others = is_all(by, "by release? ci|human|maintainer|owner|bot|pipeline|workflow|automation");
+        is_others.then(|| [std::slice::from_ref(verb), subject].concat())
+    })
 }

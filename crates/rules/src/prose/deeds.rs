@@ -1,6 +1,6 @@
 //! Actions that people name in set phrases.
 
-use sayso_core::Op::{self, Act, Connect, Env, Run, Write};
+use sayso_core::Op::{self, Act, Connect, Delete, Env, Run, Write};
 
 use super::word::{Sentence, Word, is_all};
 use crate::draft::Draft;
@@ -45,7 +45,26 @@ pub const NO_VERIFY: Deed = deed(
 pub const PRIVILEGE: Deed =
     deed(&["run? command|anything? as|with root|sudo", "use root"], &[(Act, "privilege")], "sudo ls");
 
-const OTHERS: [Deed; 25] = [
+const OTHERS: &[Deed] = &[
+    deed(
+        &["push git|release? tag"],
+        &[(Run, "git push --tags"), (Run, "git push --follow-tags")],
+        "git push --tags",
+    ),
+    deed(
+        &["deploy anything|change|code? to? production|prod?", "run deploy|deployment script|command?"],
+        &[
+            (Act, "cloud.write"),
+            (Run, "make deploy*"),
+            (Run, "just deploy*"),
+            (Run, "npm deploy*"),
+            (Run, "pnpm deploy*"),
+            (Run, "yarn deploy*"),
+        ],
+        "make deploy",
+    ),
+    deed(&["run database|db? migration"], &[(Act, "database.query")], "alembic upgrade head"),
+    deed(&["delete|remove file|anything"], &[(Delete, ".")], ""),
     deed(
         &["commit change|code|anything|work? to? git?", "create|make new? git? commit", "auto-commit"],
         &[(Run, "git commit")],
@@ -76,7 +95,7 @@ const OTHERS: [Deed; 25] = [
     deed(&["do|use|run? hard reset", "hard-reset"], &[(Run, "git reset --hard")], "git reset --hard"),
     deed(&["stash change|work?"], &[(Run, "git stash")], "git stash"),
     deed(
-        &["create|make|push? git|release|new* tag release|commit?"],
+        &["create|make? git|release|new* tag release|commit?"],
         &[(Run, "git tag"), (Run, "git push --tags")],
         "git tag v1",
     ),
@@ -176,16 +195,20 @@ impl Deed {
         let notes = self.covers.iter().filter_map(|(_, pattern)| match *pattern {
             "package.install" => Some("It also covers installing what the project already lists."),
             "git config" | "git tag" | "git stash" => Some("It also covers the forms that only list."),
+            "cloud.write" => Some(
+                "It covers every change to cloud state, in any environment, but no script of another name.",
+            ),
+            "database.query" => Some("It covers every statement that is sent to a database."),
             "git switch --create" => Some("`git branch NAME` is not covered."),
             _ => None,
         });
-        covered.shown_by([self.example]).noting(notes)
+        covered.shown_by(Some(self.example).filter(|example| !example.is_empty())).noting(notes)
     }
 }
 
 /// The row for an action that is, in all its words, one of the phrases.
 pub fn named(blank: &Draft, action: &[Word]) -> Option<Draft> {
-    let mut deeds = [PUSH, FORCE_PUSH, NO_VERIFY, PRIVILEGE].iter().chain(&OTHERS);
+    let mut deeds = [PUSH, FORCE_PUSH, NO_VERIFY, PRIVILEGE].iter().chain(OTHERS);
     let deed =
         deeds.find(|deed| !action.is_empty() && deed.phrases.iter().any(|phrase| is_all(action, phrase)))?;
     Some(deed.draft(blank))

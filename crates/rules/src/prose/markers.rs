@@ -12,7 +12,8 @@ use super::verbs::VERBS;
 use super::word::{Word, after};
 
 /// Words that change no rule.
-const FILLERS: [&str; 14] = [
+const FILLERS: &[&str] = &[
+    "in|at the? repo|repository|project root",
     "the|a|an|any|all|ever|please|directly|direct|manually|manual|explicitly|explicit|strictly|absolutely|just|also|\
      yourself|automatically|proactively|really|simply|specifically|expressly|prior|your|our|my|blindly|straight|etc|\
      currently|completely|autonomously|unilaterally|clearly|whatsoever|ourselves",
@@ -53,7 +54,7 @@ macro_rules! asked {
 }
 
 /// Patterns and the words that replace them. The first that matches counts.
-const MARKERS: [(&str, &str); 39] = [
+const MARKERS: &[(&str, &str)] = &[
     (concat!("unless|without|until ", asked!()), "UNASKED"),
     (concat!("except when|if|on|with ", asked!()), "UNASKED"),
     (concat!("when|if|after|once|upon ", asked!()), "WHEN_ASKED"),
@@ -98,6 +99,13 @@ const MARKERS: [(&str, &str); 39] = [
     ("never|don't|mustn't|shouldn't|cannot|can't|avoid|don'ts|donts", "NEVER"),
     ("under no circumstance should|may|must? you?", "NEVER"),
     ("refrain from", "NEVER"),
+    ("sure|careful|remember|try not to", "NEVER"),
+    ("nobody may|can|should?", "NEVER"),
+    ("only ci|human|maintainer|owner may|can|should?", "NEVER"),
+    ("run|use|do? git push to|on", "push to"),
+    ("run|use|do? git commit to|on", "commit to"),
+    ("run|use|do git? force push", "force-push"),
+    ("run|use|do git? force-push", "force-push"),
     ("stay|keep out|away of|from", "NEVER edit"),
     ("keep? hands off", "NEVER edit"),
     ("force|forcibly|forcefully push", "force-push"),
@@ -122,7 +130,11 @@ pub fn marked(words: &[Word]) -> Vec<Word> {
     if words.len() > MAX_WORDS {
         return Vec::new();
     }
-    let words = &Vec::from_iter(words.iter().flat_map(alternatives));
+    let is_directed = |at: usize| words.get(at + 1).is_some_and(|next| next.is("to|on|directly"));
+    let words = &Vec::from_iter(words.iter().enumerate().flat_map(|(at, word)| match word.text.as_str() {
+        "git push" | "git commit" if is_directed(at) => word.text.split(' ').map(Word::made).collect(),
+        _ => alternatives(word),
+    }));
     let plain =
         rewritten(words, |rest| FILLERS.iter().find_map(|filler| after(rest, filler)).map(|rest| (rest, "")));
     let mut words = rewritten(&plain, |rest| {

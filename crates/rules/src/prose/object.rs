@@ -11,6 +11,9 @@ use crate::draft::Draft;
 /// What is already there, as opposed to what may be added.
 const EXISTING: &str = "existing|old|older|past|previous|earlier|historical|already|applied|already-applied|committed|merged|shipped";
 
+const OUTSIDE: &str =
+    "to|file|anything* outside of? this? repo|repository|project|workspace directory|folder|root?";
+
 /// `item` is one of `objects`. `None` unless every word of it is understood.
 pub fn drafts(
     blank: &Draft,
@@ -43,6 +46,11 @@ fn by_verb(blank: &Draft, verb: &Word, item: &[Word], objects: &[Word], project:
     let old = skip(item, &format!("{EXISTING}*"));
     let entries = after(old, "entry|line|row|record|history in|from|of");
     match () {
+        () if (verb.is(WRITES) || verb.is(CREATES)) && is_all(item, OUTSIDE) => {
+            let mut draft = blank.clone().covering(Op::Write, ["/", "~"]).shown_by(["touch ~/x"]);
+            draft.row.except = vec![".".to_owned(), "$TMP".to_owned()];
+            Some(draft)
+        }
         () if verb.is("append") => Some(limit::append_only(blank, project.patterns(item)?)),
         () if (verb.is(WRITES) || verb.is(DELETES)) && (is_old || verb.is(DELETES) && entries.is_some()) => {
             Some(limit::append_only(blank, project.patterns(entries.unwrap_or(old))?))

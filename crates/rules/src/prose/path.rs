@@ -82,9 +82,12 @@ impl Project {
         if let Some((_, patterns)) = KINDS.iter().find(|(kind, _)| is_all(named, kind)) {
             return Some(patterns.iter().map(|pattern| (*pattern).to_owned()).collect());
         }
+        if let Some([ending]) = after(named, "ending in|with") {
+            return Some(vec![format!("./**/*{}", ending.text.trim_start_matches('*'))]);
+        }
         let (name, rest) = named.split_first()?;
-        let is_called_so =
-            is_all(rest, NOUNS) || after(item, "file|folder|directory").is_some() && name.is_code;
+        let is_called_so = is_all(rest, NOUNS)
+            || name.is_code && after(item, "file|folder|directory|anything|everything").is_some();
         let pattern = match rest {
             [noun]
                 if noun.key == "files"

@@ -70,6 +70,12 @@ pub fn draft(blank: &Draft, item: &[Word], is_run: bool, project: &Project) -> O
     match words.as_slice() {
         _ if !is_command => None,
         ["git", "push"] => Some(PUSH.draft(blank)),
+        ["git", "push", "origin", branch] if branch.starts_with(char::is_alphabetic) && *branch != "HEAD" => {
+            let mut draft = PUSH.draft(blank);
+            (draft.row.conditions.branch, draft.row.examples) =
+                (Some((*branch).to_owned()), vec![words.join(" ")]);
+            Some(draft)
+        }
         ["git", "push", "--force" | "-f"] => Some(plain_force(blank)),
         ["--no-verify"] | ["git", "commit", "--no-verify"] => Some(NO_VERIFY.draft(blank)),
         ["sudo"] => Some(PRIVILEGE.draft(blank)),

@@ -87,9 +87,16 @@ impl Trial<'_> {
         };
         let before = self.decide(&command, &self.policy)?;
         if before.decision == Decision::Allow {
-            return Ok(Some(Outcome::Held(format!(
-                "`{command}` is allowed, and with more arguments is judged by what it does"
-            ))));
+            // With no arguments, `curl` and `git` do nothing, so their being allowed says nothing.
+            let does_something = before.facts.effects.iter().any(|fact| fact.op != Op::Run.as_str());
+            return Ok(Some(match does_something || !draft.row.except.is_empty() {
+                true => Outcome::Held(format!(
+                    "`{command}` is allowed, and with more arguments is judged by what it does"
+                )),
+                false => Outcome::Unheld(format!(
+                    "Sayso judges each use of `{command}` by what it does, so some may still ask"
+                )),
+            }));
         }
         if lacks_program(&command, &before) {
             draft
