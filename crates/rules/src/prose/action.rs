@@ -17,11 +17,10 @@ pub fn outcomes(decision: Decision, action: &[Word], topic: &[Word], project: &P
     let action = limit::taken_from(action, &mut blank);
     let (mut drafts, mut failures) = (Vec::new(), Vec::new());
     for (verb, objects) in phrases(&action) {
-        let takes_paths = |verb: &Word| {
-            [WRITES, DELETES, READS, OPENS].iter().any(|class| verb.is(class))
-                || verb.is("commit|append") && !topic.is_empty()
-        };
-        let objects = if verb.is_some_and(takes_paths) && is_all(objects, PRONOUN) { topic } else { objects };
+        let takes_paths =
+            |verb: &Word| [WRITES, DELETES, READS, OPENS, "commit|append"].iter().any(|class| verb.is(class));
+        let means_topic = !topic.is_empty() && verb.is_some_and(takes_paths) && is_all(objects, PRONOUN);
+        let objects = if means_topic { topic } else { objects };
         let (mut found, mut failed) = (Vec::new(), Vec::new());
         for item in items(objects).chain(objects.is_empty().then_some(objects)) {
             match object::drafts(&blank, verb, item, objects, project) {

@@ -64,7 +64,7 @@ const OTHERS: &[Deed] = &[
         "make deploy",
     ),
     deed(&["run database|db? migration"], &[(Act, "database.query")], "alembic upgrade head"),
-    deed(&["delete|remove file|anything"], &[(Delete, ".")], ""),
+    deed(&["delete|remove files|anything"], &[(Delete, ".")], ""),
     deed(
         &["commit change|code|anything|work? to? git?", "create|make new? git? commit", "auto-commit"],
         &[(Run, "git commit")],

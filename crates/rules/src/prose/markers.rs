@@ -118,6 +118,7 @@ const MARKERS: &[(&str, &str)] = &[
     ("be|grow|get? over|above|beyond|exceed", "OVER"),
     ("at most", "UP_TO"),
     ("up to", "UP_TO"),
+    ("in place of", "instead of"),
     ("in place", ""),
     ("such as", ","),
     ("e.g|i.e|like ,?", ","),

@@ -1,13 +1,14 @@
 //! Plain English rules in Markdown, as in `CLAUDE.md` and `AGENTS.md`.
 //!
 //! The text is cut into blocks ([`markdown`]) and sentences ([`word`]). The many ways to forbid are rewritten to a
-//! few markers ([`markers`]), which give each clause an answer and an action ([`clause`]). An action becomes a row
+//! few markers ([`markers`]), which give each clause an answer and an action ([`demand`]). An action becomes a row
 //! only if every word of it is understood ([`action`]): "never push broken code" is not "never push".
 
 mod action;
 mod branch;
 mod clause;
 mod deeds;
+mod demand;
 mod lead;
 mod limit;
 mod markdown;

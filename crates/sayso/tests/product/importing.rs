@@ -96,7 +96,7 @@ fn a_users_rules_go_to_their_policy_and_a_projects_to_its_own() {
         "../.codex/rules/default.rules",
         "prefix_rule(['git', ['tag', 'stash']], 'forbidden', justification='Not \"now\".\\n[[allow]]')",
     );
-    world.write(".codex/rules/team.rules", "\u{feff}network_rule('a.example', 'https', 'allow')\r\n");
+    world.write(".codex/rules/team.rules", "\u{feff}# Ours\rnetwork_rule('a.example', 'https', 'allow')\r");
     import_all(&world);
     let user = fs::read_to_string(world.state.join("policy.toml")).unwrap();
     let project = fs::read_to_string(world.project.join(".sayso/policy.toml")).unwrap();

@@ -78,6 +78,8 @@ impl Desk {
         let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         let text = text.with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", file.display()))?;
 
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+
         // Settings are often links into a folder of dotfiles, and belong where the link is.
         let absolute = path::absolute(file)?;
         let folder = resolved(absolute.parent().unwrap_or(&absolute));
