@@ -69,6 +69,16 @@ fn the_files_own_text_line_ends_and_link_are_kept() {
 }
 
 #[test]
+fn a_projects_rows_never_follow_a_link_out_of_it() {
+    let world = with_rules(RULES);
+    world.user_policy("");
+    world.sh("mkdir .sayso; ln -s \"$SAYSO_HOME/policy.toml\" .sayso/policy.toml");
+    let ran = world.at_terminal(&SUGGEST, "y\ny\n");
+    assert!(ran.code == 2 && ran.stdout.contains("outside the project"), "{}", ran.stdout);
+    assert_eq!(policy(&world), "version = 1\n");
+}
+
+#[test]
 fn trust_is_kept_but_never_given_to_rows_that_were_not_shown() {
     let world = with_rules(RULES);
     world.project_policy(ALLOW);

@@ -140,6 +140,12 @@ impl Desk {
         };
         // Nobody should answer for rows that cannot be written.
         for file in &files {
+            // A project could link its policy to the user's, where its rows would hold everywhere.
+            let target = resolved(file);
+            ensure!(
+                **file != self.project_policy() || sayso_core::path::is_within(&target, &self.workspace.top),
+                "nothing was written: {PROJECT_POLICY} is a link to {target}, outside the project"
+            );
             PolicyFile::read(file)?.with(&tables_for(file, &drafted))?;
         }
         output.print(&(), report::undrafted(entries))?;
