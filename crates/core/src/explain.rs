@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::choice::Choice;
 use crate::effect::{DoubtKind, Op};
-use crate::judge::{Judged, Ruling};
+use crate::judge::{Judge, Judged, Ruling};
 use crate::needs::needs;
 use crate::places::Places;
 use crate::summary::summary;
@@ -17,6 +17,8 @@ const LISTED: usize = 100;
 
 /// Starts the sentence of a reason that names its question.
 pub const AT_A_TERMINAL: &str = " At a terminal,";
+
+const UNKNOWN_BRANCH: &str = " The branch could not be worked out: name it, and join the steps with &&.";
 
 /// What a person said earlier to the same question.
 pub enum Answered {
@@ -36,7 +38,8 @@ pub struct Asked<'a> {
     pub answered: Option<&'a Answered>,
 }
 
-pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) -> Verdict {
+pub fn verdict(mut judged: Vec<Judged<'_>>, judge: &Judge<'_>, asked: &Asked<'_>) -> Verdict {
+    let places = judge.places;
     let mut summary = summary(&judged, places) + if asked.was_rehearsed { "; rehearsed" } else { "" };
     summary.extend(asked.notes.iter().flat_map(|note| ["; ", note]));
     judged.sort_by_key(order);
@@ -48,7 +51,7 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
     };
     let because =
         deciding.and_then(|ruling| ruling.because).map(|because| format!(" {}", printable(because, 600)));
-    let needs = if decision == Decision::Ask { needs(&judged, places) } else { Vec::new() };
+    let needs = if decision == Decision::Ask { needs(&judged, judge) } else { Vec::new() };
     let question = (decision == Decision::Ask).then(|| question(asked, &summary, &needs));
     let shown_row = printable(row, 120);
     let (hook_decision, reason) = match decision {
@@ -78,7 +81,11 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, places: &Places, asked: &Asked<'_>) 
             let instead = because.unwrap_or_else(|| {
                 " Do the task another way, or ask the user to change that row.".to_owned()
             });
-            (decision, format!("Sayso denied this by the row `{shown_row}`: {summary}.{instead}"))
+            let is_blind = |judged: &Judged<'_>| {
+                judged.effect.branch.as_deref() == Some("*") && judged.ruling.is_written
+            };
+            let blind = if judged.first().is_some_and(is_blind) { UNKNOWN_BRANCH } else { "" };
+            (decision, format!("Sayso denied this by the row `{shown_row}`: {summary}.{instead}{blind}"))
         }
     };
     Verdict {

@@ -3,16 +3,14 @@
 use std::collections::HashSet;
 
 use crate::effect::{Effect, Op};
-use crate::judge::{Judged, Ruling};
-use crate::places::Places;
-
+use crate::judge::{Judge, Judged, Ruling};
 use crate::{path, wildcard};
 
 /// More rows than a person would read are not offered.
 const MAX_ROWS: usize = 20;
 
 /// Each row as `allow OP TARGET`. Empty unless adding all of them gives an allow.
-pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
+pub fn needs(judged: &[Judged<'_>], judge: &Judge<'_>) -> Vec<String> {
     let (mut rows, mut seen) = (Vec::new(), HashSet::new());
     for judged in judged {
         let (effect, stops) = (&judged.effect, judged.stops());
@@ -23,7 +21,7 @@ pub fn needs(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
             if !ruling.guard && ruling.gives_way && stops.clone().any(covered) {
                 continue;
             }
-            let Some(pattern) = pattern(effect, ruling, places).filter(|_| ruling.gives_way) else {
+            let Some(pattern) = pattern(effect, ruling, judge).filter(|_| ruling.gives_way) else {
                 return Vec::new();
             };
             let row = format!("allow {} {pattern}", ruling.op.as_str());
@@ -50,12 +48,14 @@ pub fn is_inline(row: &str) -> bool {
 }
 
 /// The narrowest sensible pattern for what a ruling stops.
-pub fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<String> {
-    let subject = ruling.subject.as_str();
+pub fn pattern(effect: &Effect, ruling: &Ruling<'_>, judge: &Judge<'_>) -> Option<String> {
+    let (subject, places) = (ruling.subject.as_str(), judge.places);
     if subject.contains(char::is_control) || subject.ends_with(' ') || subject.contains('{') {
         return None;
     }
     let (path, is_folder) = match ruling.op {
+        // A row for one removal would open all that the folder guards, for good.
+        _ if ruling.guard && effect.op == Op::Delete && effect.folder => return None,
         Op::Read | Op::Write if ruling.guard => (subject, false),
         Op::Read if effect.scope.is_some() => (effect.scope.as_deref()?, true),
         Op::Read | Op::Write if effect.folder => (subject, true),
@@ -72,11 +72,15 @@ pub fn pattern(effect: &Effect, ruling: &Ruling<'_>, places: &Places) -> Option<
         Op::Connect | Op::Listen => return Some(subject.to_owned()),
         _ => return Some(wildcard::escape(subject)),
     };
-    let too_broad = places
-        .roots
-        .iter()
-        .chain([&places.home])
-        .chain(&places.temporary)
-        .any(|place| path::is_within(place, path));
+    // A row that names a secret opens it, and this read showed none.
+    let names_secret = |path: &str| ruling.op == Op::Read && !ruling.guard && judge.is_secret(path);
+    let (path, is_folder) = if names_secret(path) { (subject, effect.folder) } else { (path, is_folder) };
+    let too_broad = names_secret(path)
+        || places
+            .roots
+            .iter()
+            .chain([&places.home])
+            .chain(&places.temporary)
+            .any(|place| path::is_within(place, path));
     (!too_broad).then(|| wildcard::escape(&places.show(path)) + if is_folder { "/" } else { "" })
 }

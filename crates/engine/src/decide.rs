@@ -25,6 +25,8 @@ pub struct Examined {
     pub(crate) undo_id: String,
     /// What the session is to remember if a person says yes.
     pub(crate) footprint: Footprint,
+    /// What such a yes rests on.
+    pub(crate) recheck: Option<questions::Recheck>,
 }
 
 /// The name under which a request's agent session is stored.
@@ -72,6 +74,7 @@ impl Engine {
         judgement.verdict.policy.clone_from(&policy.hash);
         let Judgement { verdict, report, admission, asking, footprint } = judgement;
         let mut verdict = crate::record::identified(request, verdict)?;
+        let recheck = asking.as_ref().map(|asking| asking.recheck.clone());
         let times = asking.and_then(|asking| asking.file(self, request, &workspace, &session, &mut verdict));
         let repeats = times.filter(|times| *times > 1).map(|times| times.to_string());
         Ok(Examined {
@@ -79,6 +82,7 @@ impl Engine {
             verdict: self.record(request, verdict, &policy.ceilings)?,
             has_question: times.is_some(),
             footprint,
+            recheck,
             report,
             admission,
             workspace,

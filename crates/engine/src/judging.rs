@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::door::{Admission, Door, Porter};
 use crate::local::Local;
-use crate::questions::Asking;
+use crate::questions::{Asking, fingerprint};
 use crate::record::action_of;
 use crate::rehearsal::Rehearsal;
 use crate::{Engine, EngineError, Workspace};
@@ -110,7 +110,16 @@ impl Engine {
 
         let has_inbox = !self.is_second_look && !self.is_watching && session.is_some();
         let asking = (has_inbox && is_question(&judged, door.is_some()))
-            .then(|| Asking::new(self, request, workspace, &judged, parsed))
+            .then(|| {
+                let parse: Vec<&Effect> = effects().take(parsed).collect();
+                Asking::new(
+                    self,
+                    request,
+                    workspace,
+                    &judged,
+                    fingerprint(&parse, &reading.pushed_to, &judge, &machine)?,
+                )
+            })
             .transpose()?;
         let (skill_delta, intent) = (skill_delta(&judged, places), request.intent.as_deref().map(mask));
         let asked = Asked {
@@ -121,7 +130,7 @@ impl Engine {
             notes: &notes,
             answered: asking.as_ref().and_then(Asking::answered),
         };
-        let mut verdict = explain::verdict(judged, places, &asked);
+        let mut verdict = explain::verdict(judged, &judge, &asked);
         (verdict.facts_hash, verdict.skill_delta) = (facts_hash, skill_delta);
         let admission = admission.filter(|_| verdict.decision != Decision::Deny && !self.is_watching);
         if admission.as_ref().is_some_and(|admission| admission.leave.is_some()) {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use sayso_core::policy::{Learned, LearnedRows, Policy};
-use sayso_core::{Choice, needs};
+use sayso_core::policy::{Learned, LearnedRows, Policy, fixed_paths};
+use sayso_core::{Choice, Effect, Judge, needs};
 use sayso_ledger::{LearnedFile, LearnedRow};
 use sayso_store::Inbox;
 use serde::Serialize;
@@ -57,6 +57,22 @@ impl Engine {
     pub fn learned_around(&self, folder: &str) -> Result<Vec<String>, EngineError> {
         let repository = self.workspace(folder, &[])?.project.repository;
         Ok(in_force(&self.learned_file(&repository), &repository))
+    }
+
+    /// The id of a row that stops what a learned `row` names, and that does not give way to it.
+    pub fn row_that_outranks(&self, folder: &str, row: &str) -> Result<Option<String>, EngineError> {
+        let workspace = self.workspace(folder, &[])?;
+        let judge = Judge { policy: &self.policy(&workspace)?, places: &workspace.places, branch: &|| None };
+        let firm = needs::split(row).and_then(|(op, pattern)| {
+            let target =
+                if op.is_path() { fixed_paths(pattern, judge.places).pop()? } else { pattern.to_owned() };
+            judge
+                .judge(Effect::new(op, target))
+                .stops()
+                .find(|ruling| !ruling.gives_way)
+                .map(|ruling| ruling.row)
+        });
+        Ok(firm.map(str::to_owned))
     }
 
     /// Adds rows to a project's, in the name of the person at this process.

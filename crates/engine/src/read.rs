@@ -54,6 +54,7 @@ impl Engine {
             cwd: &path::absolute("/", &request.cwd),
             zsh: request.shell.as_deref().is_some_and(|shell| path::name(shell) == "zsh"),
             bsd: matches!(os.as_str(), "macos" | "darwin") || os.ends_with("bsd"),
+            follows_branch: judge.policy.names_branches(),
             secret_names: &secret_names,
             is_refused: &|path| {
                 [Op::Write, Op::Delete]

@@ -115,7 +115,7 @@ impl Site<'_> {
         let policies = [&self.policy.hash].into_iter().chain(ceilings).cloned().collect();
         let (decision, row) =
             explain::deciding(&stopped).map_or((Decision::Allow, ""), |ruling| (ruling.decision, ruling.row));
-        let needs = if decision == Decision::Ask { needs(&stopped, &self.places) } else { Vec::new() };
+        let needs = if decision == Decision::Ask { needs(&stopped, &judge) } else { Vec::new() };
         let needs = needs.iter().map(|row| mask(row).into_owned()).collect();
         Ok(Replayed { decision, row: row.to_owned(), needs, policies })
     }

@@ -132,7 +132,10 @@ pub enum Deed<'a> {
         port: u16,
     },
     Socket(&'a str),
-    Signal,
+    /// A probe only asks whether the process is there.
+    Signal {
+        is_probe: bool,
+    },
     /// What no row can allow, in words that follow "it may not".
     Beyond {
         what: &'a str,

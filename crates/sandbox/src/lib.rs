@@ -20,6 +20,7 @@ pub use confinement::{
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub use linux::{
     door::{confine, powers},
+    lease::is_open_for_writing,
     twin::rehearse,
 };
 pub use own_streams::{has_no_input, has_one_output};
@@ -89,4 +90,9 @@ pub fn powers(_: bool) -> Powers {
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub fn confine(_: &Confinement<'_>, _: &dyn Warden) -> std::io::Result<i32> {
     Err(std::io::Error::other("confinement needs Linux on x86-64 or ARM64"))
+}
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+pub fn is_open_for_writing(_: &str) -> bool {
+    false
 }

@@ -42,6 +42,7 @@ pub fn check(source: &Source, lists: &Lists) -> Vec<Mismatch> {
         cwd: WORKSPACE,
         zsh: false,
         bsd: false,
+        follows_branch: false,
         secret_names: &[],
         is_refused: &|_| false,
     };

@@ -18,6 +18,8 @@ pub struct Scene<'a> {
     pub cwd: &'a str,
     pub zsh: bool,
     pub bsd: bool,
+    /// Some row looks at the branch, so effects say if the command has changed it.
+    pub follows_branch: bool,
     /// Patterns for the names of files that may not be read freely.
     pub secret_names: &'a [&'a str],
     /// Whether the policy denies a change to this path outright, which spares a look at what it holds.
@@ -38,6 +40,8 @@ pub struct Reading {
     /// The words of every simple command, wrapped and nested ones too.
     pub commands: Vec<Vec<String>>,
     pub uses: Vec<Use>,
+    /// The URLs that git pushes to.
+    pub pushed_to: Vec<String>,
     /// By path: how often it is written, and its size after the last write where that is known.
     pub(crate) writes: HashMap<String, (usize, Option<u64>)>,
     /// Some part may run any number of times.

@@ -111,6 +111,9 @@ impl<'a> Shell<'a> {
 
     pub fn record(&mut self, mut effect: Effect) {
         effect.by_runner = self.in_runner;
+        if self.scene.follows_branch && effect.branch.is_none() {
+            effect.branch = self.switched_branch();
+        }
         self.connects += usize::from(effect.op == Op::Connect && !self.in_runner);
         self.installs += usize::from(effect.op == Op::Act && effect.target == "package.install");
         self.runs_code |= effect.runs_project() || effect.doubt_kind() == Some(DoubtKind::Opaque);

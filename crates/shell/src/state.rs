@@ -50,6 +50,8 @@ pub struct Certainties {
     pub strays_saved: Option<Rc<str>>,
     /// The repository whose whole work tree is in the index.
     pub all_staged: Option<Rc<str>>,
+    /// By repository, the branch that the command has checked out: `*` if unknown. `/` stands for any repository.
+    pub branches: BTreeMap<Rc<str>, Rc<str>>,
 }
 
 impl Variable {
@@ -121,6 +123,7 @@ impl State {
         let bodies = |state: &Self| state.functions.values().map(Vec::len).sum::<usize>();
         self.cwd == before.cwd
             && self.variables == before.variables
+            && self.certain.branches == before.certain.branches
             && bodies(self) == bodies(before)
             && (self.wide_globs, self.null_globs) == (before.wide_globs, before.null_globs)
     }
@@ -129,6 +132,9 @@ impl State {
     pub fn widen_since(&mut self, before: &Self) {
         if self.cwd != before.cwd {
             self.cwd = vec![ANY.into()];
+        }
+        if self.certain.branches != before.certain.branches {
+            self.certain.branches = BTreeMap::from([("/".into(), "*".into())]);
         }
         for (name, variable) in Rc::make_mut(&mut self.variables) {
             if before.variables.get(name) != Some(variable) {
@@ -161,12 +167,28 @@ impl Certainties {
         }
     }
 
+    /// Counts on nothing that has happened since `earlier`.
+    pub fn go_back_to(&mut self, earlier: &Self) {
+        let later = std::mem::replace(self, earlier.clone());
+        self.join_branches(&later);
+    }
+
+    fn join_branches(&mut self, other: &Self) {
+        let roots: Vec<_> = self.branches.keys().chain(other.branches.keys()).cloned().collect();
+        for root in roots {
+            if self.branches.get(&root) != other.branches.get(&root) {
+                self.branches.insert(root, "*".into());
+            }
+        }
+    }
+
     fn join(&mut self, other: &Self) {
         for (mine, theirs) in [(&mut self.gone, &other.gone), (&mut self.folders, &other.folders)] {
             if !Rc::ptr_eq(mine, theirs) {
                 Rc::make_mut(mine).retain(|path| theirs.contains(path));
             }
         }
+        self.join_branches(other);
         self.all_staged.take_if(|staged| other.all_staged.as_ref() != Some(staged));
         self.edits_saved.take_if(|saved| other.edits_saved.as_ref() != Some(saved));
         self.strays_saved.take_if(|saved| other.strays_saved.as_ref() != Some(saved));

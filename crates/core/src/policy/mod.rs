@@ -114,6 +114,10 @@ impl Policy {
         self.rows().any(|row| row.conditions.limits_content())
     }
 
+    pub fn names_branches(&self) -> bool {
+        self.rows().any(|row| row.conditions.branch.is_some())
+    }
+
     pub fn counts_uses(&self) -> bool {
         self.rows().any(|row| row.conditions.max_per_session.is_some())
     }

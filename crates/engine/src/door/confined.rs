@@ -1,5 +1,6 @@
 //! Runs a command under the kernel's rules.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{Read, Seek};
 use std::os::unix::fs::MetadataExt;
@@ -8,7 +9,7 @@ use std::{env, fs};
 
 use sayso_core::machine::Git;
 use sayso_core::policy::{Policy, fixed_paths};
-use sayso_core::{Op, Request, wildcard};
+use sayso_core::{Decision, Op, Request, wildcard};
 use sayso_sandbox::Confinement;
 use sayso_undo::About;
 
@@ -34,6 +35,7 @@ impl Engine {
         leave: &Leave,
         about: &About,
     ) -> Result<Outcome, EngineError> {
+        let policy = &*with_uncounted_rows_spent(policy, leave);
         let machine =
             Local::new(&self.folders.home, &leave.places, &policy.lists, None, false, self.deadline);
         let mut permit =
@@ -63,11 +65,13 @@ impl Engine {
             .filter(|folder| permit.allows(Op::Write, folder))
             .for_each(|folder| _ = fs::create_dir_all(folder));
         let plan = Plan::new(&permit);
-        let (withheld, environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
+        let (withheld, mut environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
             .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
             .partition(|(name, value)| {
                 name != FUNCTIONS && permit.withholds(&name.to_string_lossy(), &value.to_string_lossy())
             });
+        // npm looks for its own updates on every run, which would be a refusal to report each time.
+        environment.extend(leave.runs_code.then(|| ("npm_config_update_notifier".into(), "false".into())));
         let prelude =
             functions.map(|_| format!("eval \"${FUNCTIONS}\"; unset {FUNCTIONS}; ")).unwrap_or_default();
         let script = prelude
@@ -123,6 +127,18 @@ impl Engine {
         };
         Ok(Outcome::Ran { code, resume: shell_state::resume(&state, leave, &request.cwd, &given) })
     }
+}
+
+/// Confined code must not use a limited row that no verdict counted.
+fn with_uncounted_rows_spent<'a>(policy: &'a Policy, leave: &Leave) -> Cow<'a, Policy> {
+    let mut spent = Cow::Borrowed(policy);
+    for row in policy.rows().filter(|row| row.decision == Decision::Allow && !leave.counted.contains(&row.id))
+    {
+        if let Some(most) = row.conditions.max_per_session {
+            spent.to_mut().uses.insert(row.id.clone(), most);
+        }
+    }
+    spent
 }
 
 fn starts_as_program(file: &str) -> bool {

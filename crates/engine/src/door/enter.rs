@@ -18,6 +18,8 @@ use crate::decide::session_name;
 use crate::record::{command_of, masked_start};
 use crate::{Engine, EngineError, Examined};
 
+const STALE: &str = "what it would do has changed since it was asked";
+
 pub enum Outcome {
     /// `resume` is shell text that gives the caller's shell the command's folder and exports.
     Ran { code: i32, resume: String },
@@ -71,6 +73,7 @@ impl Engine {
         }
         let Some(leave) = admission.leave.clone() else { return Ok(None) };
         let mut ticket = Ticket::new(self, request, &examined.verdict, about, leave, admission.stops.clone());
+        ticket.recheck.clone_from(&examined.recheck);
         ticket.rehearsal = staged.map(|(_, report)| once::Result::of(report, &examined.workspace.places));
         ticket.issue(self, staged.map_or(&Output::default(), |(_, report)| &report.output)).map(Some)
     }
@@ -82,8 +85,13 @@ impl Engine {
         };
         if examined.verdict.decision == Decision::Ask && !self.is_second_look {
             let session = session_name(request.session.as_deref(), &examined.workspace.top);
-            Session::open(&self.folders.state, &session, &request.cwd)?
-                .record(&examined.footprint.clone().files(SystemTime::now()))?;
+            let session = Session::open(&self.folders.state, &session, &request.cwd)?;
+            if let Some(recheck) = &examined.recheck
+                && !recheck.holds(self, request, &examined.workspace, Some(&session))?
+            {
+                return Ok(Outcome::Refused(STALE.to_owned()));
+            }
+            session.record(&examined.footprint.clone().files(SystemTime::now()))?;
         }
         let (store, about) = (self.undo_store(Some(&examined.policy)), about(examined, request, None));
         if let (Some(edits), Some(report), Some(leave)) =
@@ -134,6 +142,14 @@ impl Engine {
         }
         let (store, Ticket { request, leave, about, .. }) = (engine.undo_store(Some(&policy)), &ticket);
         engine.recover(&store);
+        if let Some(recheck) = &ticket.recheck {
+            // Inside another sandbox the state can be read-only.
+            let session = session_name(request.session.as_deref(), &workspace.top);
+            let session = Session::open(&engine.folders.state, &session, &request.cwd).ok();
+            if !recheck.holds(&engine, request, &workspace, session.as_ref())? {
+                return refused(STALE);
+            }
+        }
         // Inside another sandbox no journal may be written, and confinement is what is left.
         let Some(result) = ticket.rehearsal.as_ref().filter(|_| !file.exists()) else {
             return engine.run_confined(request, &policy, leave, about);

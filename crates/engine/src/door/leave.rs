@@ -1,5 +1,6 @@
 //! What one confined command may do beyond the rows: what a person's yes covers, and what is part of running its programs.
 
+use std::collections::BTreeSet;
 use std::env;
 
 use sayso_core::policy::fixed_paths;
@@ -53,6 +54,9 @@ pub struct Leave {
     /// The files that it was seen to add to, under a row that allows no more.
     #[serde(default)]
     pub(super) extended: Vec<String>,
+    /// The rows with `max_per_session` that its verdict used.
+    #[serde(default)]
+    pub(super) counted: BTreeSet<String>,
     pub(super) repositories: Vec<String>,
     /// The command itself changes git's settings, in ways that the verdict saw.
     pub(super) sets_git: bool,

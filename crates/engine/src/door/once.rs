@@ -69,7 +69,15 @@ pub fn edits(rehearsed: &Rehearsed, judged: &[Judged<'_>], places: &Places) -> O
         is_cache(&change.path)
             || (change.kind == ChangeKind::Remoded && own_files::leads_to_cache(&change.path, places))
     };
-    report.changes.iter().chain(&report.touched).filter(|change| !is_left_out(change)).map(edit).collect()
+    let changes = || report.changes.iter().chain(&report.touched).filter(|change| !is_left_out(change));
+    if changes().any(is_in_use) { None } else { changes().map(edit).collect() }
+}
+
+/// Applying puts a new file in place, which whoever is writing to the old one would never see.
+fn is_in_use(change: &Change) -> bool {
+    change.kind == ChangeKind::Changed
+        && change.link.is_none()
+        && sayso_sandbox::is_open_for_writing(&change.path)
 }
 
 /// `None` for a FIFO or a socket.

@@ -82,7 +82,7 @@ impl<'a> Permit<'a> {
                 .chain(leave.own_writes.iter().cloned())
                 .collect(),
             limits_content: policy.limits_content(),
-            branch: policy.rows().any(|row| row.conditions.branch.is_some()).then(branch).flatten(),
+            branch: policy.names_branches().then(branch).flatten(),
         }
     }
 
@@ -110,7 +110,8 @@ impl<'a> Permit<'a> {
         self.judge(effect, |judged| {
             let mut stops = judged.stops().filter(|ruling| !self.lifts(&judged.effect, ruling));
             let ruling = stops.next()?;
-            let pattern = sayso_core::needs::pattern(&judged.effect, ruling, self.places());
+            let judge = Judge { policy: self.policy, places: self.places(), branch: &|| self.branch.clone() };
+            let pattern = sayso_core::needs::pattern(&judged.effect, ruling, &judge);
             Some(Stop {
                 row: ruling.row.to_owned(),
                 is_guard: ruling.guard,

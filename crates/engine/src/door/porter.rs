@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sayso_core::policy::{covers_command, fixed_paths};
+use sayso_core::policy::{Learned, Policy, covers_command, fixed_paths};
 use sayso_core::summary::{DOCKER, is_docker};
 use sayso_core::text::printable;
 use sayso_core::{Decision, DoubtKind, Effect, Judge, Judged, Op, Request, Ruling, path};
@@ -148,7 +148,11 @@ impl<'r, 'a> Porter<'r, 'a> {
         }
         let doomed = crate::undo::doomed(judged, machine);
         if !doomed.is_empty() {
-            notes.push(match self.engine.undo_store(Some(self.judge.policy)).fits(&doomed) {
+            let fits = self.engine.undo_store(Some(self.judge.policy)).fits(&doomed);
+            if fits.is_err() {
+                self.ask_despite_learned_rows(judged);
+            }
+            notes.push(match fits {
                 Ok(()) => "if it runs, Sayso keeps a copy of the files for `sayso undo`".to_owned(),
                 Err(large) => format!(
                     "no copy can be kept: {} MiB will not fit in the undo store's {} MiB",
@@ -167,6 +171,24 @@ impl<'r, 'a> Porter<'r, 'a> {
             .filter(|_| self.confines())
             .and_then(|rehearsed| once::edits(rehearsed, judged, self.judge.places));
         Ok(Some(Admission { leave, edits, doomed, stops }))
+    }
+
+    /// A person learned a `delete` row on the promise of a copy.
+    fn ask_despite_learned_rows(&self, judged: &mut [Judged<'a>]) {
+        let policy = &Policy { learned: Learned::default(), ..self.judge.policy.clone() };
+        let unlearned = Judge { policy, ..*self.judge };
+        for judged in judged.iter_mut().filter(|judged| judged.is_allowed() && judged.effect.loss.is_some()) {
+            if !unlearned.judge(judged.effect.clone()).is_allowed() {
+                let because = Some("A learned row lets an only copy go only if Sayso can keep another.");
+                judged.ruling = Ruling {
+                    decision: Decision::Ask,
+                    row: "no-copy",
+                    because,
+                    gives_way: false,
+                    ..judged.ruling.clone()
+                };
+            }
+        }
     }
 
     fn apply_harness_rule(
@@ -217,7 +239,12 @@ impl<'r, 'a> Porter<'r, 'a> {
         notes: &mut Vec<String>,
     ) -> Leave {
         let mut leave = Leave::new(self.judge.places, judged, reading);
-        if self.judge.policy.limits_content() {
+        if self.judge.policy.counts_uses() {
+            let counted = judged.iter().flat_map(|judged| self.judge.counting_rows(&judged.effect));
+            leave.counted = counted.map(str::to_owned).collect();
+        }
+        // Nobody has seen what a runner beside the addition does to the same file.
+        if self.judge.policy.limits_content() && !leave.runs_project {
             let extending = judged.iter().map(|judged| &judged.effect).filter(|effect| effect.appends);
             leave.extended = extending.map(|effect| effect.target.clone()).collect();
         }

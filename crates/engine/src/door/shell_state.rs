@@ -17,6 +17,9 @@ const ACTIVATED: [&str; 8] =
     ["PATH", "VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "NVM_DIR", "NVM_BIN", "NVM_INC", "SDKMAN_DIR", "ASDF_DIR"];
 const SHELLS_OWN: [&str; 5] = ["_", "PWD", "OLDPWD", "SHLVL", "PS1"];
 
+/// Holds what a twin has on its `PATH` that the real shell lacks.
+pub const ADDED_PATH: &str = "REHEARSAL_PATH";
+
 fn is_name(word: &str) -> bool {
     !word.is_empty()
         && !word.starts_with(|char: char| char.is_ascii_digit())
@@ -91,7 +94,13 @@ pub fn command_line(script: &str, request: &Request) -> io::Result<[String; 3]> 
 pub fn resume(report: &[u8], leave: &Leave, cwd: &str, given: &dyn Fn(&str) -> Option<String>) -> String {
     let mut fields = report.split(|byte| *byte == 0).filter_map(|field| str::from_utf8(field).ok());
     let Some(folder) = fields.next().filter(|folder| folder.starts_with('/')) else { return String::new() };
-    let exported: BTreeMap<&str, &str> = fields.filter_map(|field| field.split_once('=')).collect();
+    let mut exported: BTreeMap<&str, &str> = fields.filter_map(|field| field.split_once('=')).collect();
+    let real_path = exported
+        .get("PATH")
+        .zip(exported.get(ADDED_PATH))
+        .and_then(|(all, added)| all.rsplit_once(added))
+        .map(|(before, after)| [before, after].concat());
+    exported.extend(real_path.as_deref().map(|real| ("PATH", real)));
     let quoted = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
     let mut lines = Vec::from_iter((folder != cwd).then(|| format!("cd -- {}", quoted(folder))));
     let is_any = leave.returned_names == ["*"];

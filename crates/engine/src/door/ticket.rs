@@ -13,6 +13,7 @@ use sayso_undo::About;
 use serde::{Deserialize, Serialize};
 
 use super::{Leave, once};
+use crate::questions::Recheck;
 use crate::record::command_of;
 use crate::{Engine, EngineError, Folders};
 
@@ -32,6 +33,9 @@ pub struct Ticket {
     pub(super) about: About,
     pub(super) leave: Leave,
     pub(super) stops: Vec<String>,
+    /// Present if a person was asked.
+    #[serde(default)]
+    pub(super) recheck: Option<Recheck>,
     /// Present if the rehearsal's changes wait in the undo store.
     pub(super) rehearsal: Option<once::Result>,
     /// The lengths of the rehearsal's output and shell state, which follow the ticket's line.
@@ -63,6 +67,7 @@ impl Ticket {
             about,
             leave,
             stops,
+            recheck: None,
             rehearsal: None,
             lengths: (0, 0),
         }

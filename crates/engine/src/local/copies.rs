@@ -6,7 +6,7 @@ use sayso_core::text::count;
 use sayso_core::{Loss, path};
 
 use super::Local;
-use super::status::Standing;
+use super::status::{Standing, Status};
 
 impl Copies for Local<'_> {
     fn is_regenerable(&self, path: &str) -> bool {
@@ -20,7 +20,9 @@ impl Copies for Local<'_> {
         match self.status(scope, scope) {
             None => true,
             Some(Err(_)) => false,
-            Some(Ok(status)) if status.standing(path) == Standing::Ignored => !status.tracks_within(path),
+            Some(Ok(status)) if status.standing(path) == Standing::Ignored => {
+                !status.tracks_within(path) && (always.is_some() || self.is_ignored_as_listed(path, &status))
+            }
             Some(Ok(status)) => always.is_some_and(|top| !status.tracks_within(top)),
         }
     }
@@ -66,8 +68,20 @@ impl Local<'_> {
             .is_some_and(|status| status.is_ok_and(|status| status.standing(file) == Standing::Held))
     }
 
-    /// The outermost folder around `path` that a list names. Its patterns hold only inside the workspace.
+    /// Whether git ignores what the list names, and not just this file in it, as it may `out/.env`.
+    fn is_ignored_as_listed(&self, path: &str, status: &Status) -> bool {
+        let ignores_all_in =
+            |folder: &str| self.git(folder, &["check-ignore", "-q", "--", "any-name"]).is_ok();
+        self.listed(&self.lists.regenerable_if_ignored, path)
+            .any(|at| status.standing(at) == Standing::Ignored || (at != path && ignores_all_in(at)))
+    }
+
     fn listed_top<'p>(&self, list: &[String], path: &'p str) -> Option<&'p str> {
+        self.listed(list, path).last()
+    }
+
+    /// `path` and the folders around it, if a list names them. Its patterns hold only inside the workspace.
+    fn listed<'p>(&self, list: &[String], path: &'p str) -> impl Iterator<Item = &'p str> {
         let is_listed = |at: &&str| {
             list.iter().any(|pattern| match pattern.strip_prefix("**/").filter(|name| !name.contains('/')) {
                 Some(name) => sayso_core::wildcard::matches(name, path::name(at)),
@@ -77,7 +91,7 @@ impl Local<'_> {
         let inside = path::ancestors(path).take_while(|at| {
             self.places.in_workspace(at) && !self.places.roots.iter().any(|root| root == at)
         });
-        inside.filter(is_listed).last()
+        inside.filter(is_listed)
     }
 
     /// Why removing a `.git` folder would lose something.

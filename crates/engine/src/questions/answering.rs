@@ -55,8 +55,12 @@ impl Engine {
             return Ok(question.state == State::Stale);
         };
         let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
-        let is_stale =
-            !recheck.holds(self, &action.request, &self.workspace(&action.workspace, &[])?, &session)?;
+        let is_stale = !recheck.holds(
+            self,
+            &action.request,
+            &self.workspace(&action.workspace, &[])?,
+            Some(&session),
+        )?;
         if is_stale && question.state == State::Open {
             Inbox::open(&self.folders.state)?
                 .replace(question, &Question { state: State::Stale, ..question.clone() })?;

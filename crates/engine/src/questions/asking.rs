@@ -1,5 +1,7 @@
 //! An ask meets the inbox: an answer may wait for it, it may be open already, or it is filed.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use sayso_core::explain::{self, Answered};
 use sayso_core::text::printable;
@@ -19,21 +21,19 @@ pub struct Asking {
     found: Result<(Inbox, Option<Answered>), StoreError>,
     keys: Keys,
     session: String,
-    /// Of the parse's effects.
-    parse_hash: String,
+    pub recheck: Recheck,
 }
 
 impl Asking {
-    /// Spends a `once` if there is one. The first `parsed` effects are the parse's.
+    /// Spends a `once` if there is one.
     pub fn new(
         engine: &Engine,
         request: &Request,
         workspace: &Workspace,
         judged: &[Judged<'_>],
-        parsed: usize,
+        fingerprint: String,
     ) -> Result<Self, EngineError> {
-        let parse_hash = recheck::hash_of(judged.iter().take(parsed).map(|judged| &judged.effect))?;
-        let keys = keys(request, &workspace.project.repository, judged, &parse_hash)?;
+        let keys = keys(request, &workspace.project.repository, judged, &fingerprint)?;
         let session = session_name(request.session.as_deref(), &workspace.top);
         let found = Inbox::open(&engine.folders.state).and_then(|inbox| {
             let answered = match inbox.refusal(&session, &keys)? {
@@ -44,7 +44,7 @@ impl Asking {
             };
             Ok((inbox, answered))
         });
-        Ok(Self { found, keys, session, parse_hash })
+        Ok(Self { found, keys, session, recheck: Recheck::new(engine, &workspace.places, fingerprint) })
     }
 
     pub fn answered(&self) -> Option<&Answered> {
@@ -64,8 +64,7 @@ impl Asking {
             if let Some(open) = inbox.ask_again(&self.session, &self.keys, in_hours(OPEN_HOURS))? {
                 return Ok(open);
             }
-            let (kept, recheck) =
-                (action::kept_of(request), Recheck::new(engine, &workspace.places, self.parse_hash));
+            let (kept, recheck) = (action::kept_of(request), self.recheck);
             let recheck = match kept.command.is_some() && kept.command.as_deref() == command_of(request) {
                 true => Some(recheck),
                 false => recheck.again(engine, &kept, workspace, session).ok(),
@@ -107,7 +106,7 @@ fn keys(
     request: &Request,
     repository: &str,
     judged: &[Judged<'_>],
-    parse_hash: &str,
+    fingerprint: &str,
 ) -> Result<Keys, EngineError> {
     // A harness's shell tool has a description beside its command, which a retry words anew.
     let input = request.input.as_ref().filter(|_| command_of(request).is_none());
@@ -120,9 +119,10 @@ fn keys(
     let says_all = |judged: &Judged<'_>| {
         judged.effect.doubt.is_none() && !matches!(judged.effect.op, Op::Act | Op::Run | Op::Tool)
     };
+    let targets: BTreeSet<_> = stopped().map(|judged| (judged.effect.op, &judged.effect.target)).collect();
     Ok(Keys {
-        exact: hash::of_json(&(&action, parse_hash, &stops))?,
-        stops: stopped().all(says_all).then_some(stops),
+        exact: hash::of_json(&(&action, fingerprint, &stops))?,
+        stops: stopped().all(says_all).then(|| hash::of_json(&targets)).transpose()?,
         action,
     })
 }

@@ -10,6 +10,7 @@ pub use action::Action;
 pub use answering::{Given, MAX_NOTE, Rejection};
 pub(crate) use asking::Asking;
 use jiff::{SignedDuration, Timestamp};
+pub(crate) use recheck::{Recheck, fingerprint};
 use sayso_store::Inbox;
 pub use sayso_store::Question;
 

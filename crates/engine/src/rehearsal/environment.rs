@@ -12,6 +12,7 @@ use sayso_sandbox::{Event, Report};
 
 use super::{Rehearsal, Seen};
 use crate::door::is_withheld;
+use crate::door::shell_state::ADDED_PATH;
 
 /// A harmless variable. If its value shows up in what the command prints or writes, so would the secret ones.
 /// Its name passes the usual filters for those.
@@ -40,15 +41,13 @@ impl Environment {
             .filter(|folder| matches!(path::name(folder), "bin" | ".bin" | "shims"))
             .collect();
         let user_tools = format!("{home}/.local/bin");
-        let search_path = [env::var("PATH").unwrap_or_else(|_| "/usr/bin:/bin".to_owned()).as_str()]
-            .into_iter()
-            .chain(tools)
-            .chain([user_tools.as_str()])
-            .collect::<Vec<_>>()
-            .join(":");
+        let added: String =
+            tools.into_iter().chain([user_tools.as_str()]).flat_map(|folder| [":", folder]).collect();
+        let search_path = env::var("PATH").unwrap_or_else(|_| "/usr/bin:/bin".to_owned());
         let mut variables = vec![
             format!("HOME={home}"),
-            format!("PATH={search_path}"),
+            format!("PATH={search_path}{added}"),
+            format!("{ADDED_PATH}={added}"),
             format!("PWD={}", rehearsal.request.cwd),
             MARK.to_owned(),
         ];
@@ -148,9 +147,20 @@ impl Environment {
 
         // The catalog knows programs that are not installed here, though the agent's shell may find them.
         let known = judged.iter().map(|judged| &judged.effect).filter(|effect| !effect.typed.is_empty());
+        let activated: Vec<&str> = report
+            .attempts
+            .iter()
+            .filter_map(|attempt| match &attempt.event {
+                Event::Read(file) => file.strip_suffix("/activate"),
+                _ => None,
+            })
+            .collect();
+        let is_activated = |program: &str| {
+            activated.iter().any(|folder| Path::new(folder).join(path::name(program)).exists())
+        };
         let missing = known
             .filter_map(|effect| effect.other_path.as_deref())
-            .find(|program| !Path::new(program).exists());
+            .find(|program| !Path::new(program).exists() && !is_activated(program));
         seen.doubts.extend(missing.map(|program| format!("{} is not on Sayso's PATH", path::name(program))));
     }
 }

@@ -13,7 +13,6 @@ const USUAL: &str =
 const KINDS: &str = "protected|shared|public|remote|other|wrong|same|current|existing|published|feature|own|old|their|that|this|new|branch";
 const WORK: &str = "change|code|commit|anything|work|pr|pull|request*";
 const TOWARDS: &str = "to|on|onto|into|against|in";
-const BY_CHECKOUT: &str = "It goes by the branch that is checked out before the command starts.";
 
 /// The rows for `verb` on the branch that `item`, one of `objects`, names.
 pub fn drafts(
@@ -35,9 +34,7 @@ pub fn drafts(
             },
             ..draft
         };
-        let running = |commands: &[&str]| {
-            blank.clone().covering(Op::Run, commands.iter().copied()).noting([BY_CHECKOUT])
-        };
+        let running = |commands: &[&str]| blank.clone().covering(Op::Run, commands.iter().copied());
         let mut draft = match () {
             () if verb.is("push") => pushing(PUSH.draft(blank), ""),
             () if verb.is("force-push") => pushing(FORCE_PUSH.draft(blank), "--force-with-lease "),

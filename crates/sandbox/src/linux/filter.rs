@@ -124,9 +124,10 @@ impl Filter {
         program.extend(call(libc::SYS_socket, choose(vec![argument(0)], &confined, ALLOW, NOTIFY)));
         program.extend(call(libc::SYS_sendto, choose(vec![argument(5)], &[0], ALLOW, NOTIFY)));
         program.extend(call(libc::SYS_sendmsg, choose(vec![argument(0)], &[CONTROL], ALLOW, NOTIFY)));
+        program
+            .extend(call(libc::SYS_rt_sigaction, choose(vec![argument(0)], &[libc::SIGCHLD], NOTIFY, ALLOW)));
         if fakes_sockets {
             // Half of a datagram pair can still send to any path.
-
             program.extend(call(
                 libc::SYS_socketpair,
                 choose(socket_kind(), &[libc::SOCK_STREAM, libc::SOCK_SEQPACKET], ALLOW, NOTIFY),

@@ -108,6 +108,17 @@ impl Stopped {
         Ok(u64::from_ne_bytes(self.bytes(address, 8)?.try_into().unwrap_or_default()))
     }
 
+    pub fn set_word(&self, address: u64, word: u64) -> rustix::io::Result<()> {
+        let mut bytes = word.to_ne_bytes();
+        let local = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: bytes.len() };
+        let remote = libc::iovec { iov_base: address as *mut libc::c_void, iov_len: bytes.len() };
+        // SAFETY: the kernel only reads the buffer, and checks the remote address itself.
+        super::system::checked(unsafe {
+            libc::process_vm_writev(self.thread as i32, &local, 1, &remote, 1, 0)
+        } as i64)
+        .map(drop)
+    }
+
     /// The first arguments for a program that is started, without its name.
     pub fn program_arguments(&self, list: usize) -> std::io::Result<Vec<String>> {
         let mut arguments = Vec::new();

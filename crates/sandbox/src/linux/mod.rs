@@ -5,6 +5,7 @@ mod calls;
 pub mod door;
 mod filter;
 mod landlock;
+pub mod lease;
 mod listener;
 mod paths;
 mod resolver;

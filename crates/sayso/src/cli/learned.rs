@@ -70,6 +70,13 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
             let rows = as_rows(rows);
             rows.iter().try_for_each(|row| check(row))?;
             ensure!(terminal::is_present(), "only a person adds rows, so this needs a terminal as its input");
+            for row in &rows {
+                if let Some(firm) = engine.row_that_outranks(&super::working_folder()?, row)? {
+                    crate::complain(&format!(
+                        "`{row}` changes nothing while the row `{firm}` holds; only a policy file can outrank that."
+                    ));
+                }
+            }
             engine.learn(&repository, &rows)?;
             output.print(&json!({ "added": rows }), rows.iter().map(|row| format!("Learned {row}")))?;
         }

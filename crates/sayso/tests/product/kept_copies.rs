@@ -132,3 +132,14 @@ fn the_question_says_when_a_copy_will_not_fit() {
     call.run().exits(0);
     world.sayso(&["undo"]).exits(1).complains("nothing to undo");
 }
+
+#[test]
+fn an_ignored_file_is_not_made_again_just_because_its_folder_is_called_out() {
+    let world = World::new();
+    world.write("out/data.sqlite", "the only copy");
+    world.expect("ask    rm out/data.sqlite");
+    for rule in ["out/", "out/*"] {
+        world.write(".git/info/exclude", rule);
+        world.expect("allow  rm out/data.sqlite\nallow  rm -r out");
+    }
+}

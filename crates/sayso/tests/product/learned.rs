@@ -162,3 +162,32 @@ fn a_file_made_after_a_yes_is_the_sessions_own() {
     call.report_end();
     world.call("rm copy.txt").expect("allow");
 }
+
+#[test]
+fn no_row_on_offer_opens_more_than_its_question_showed() {
+    let world = World::new();
+    for command in ["ls ~/.aws", "ls -l ~/.aws/credentials", "rm -rf .git", "rm -rf .husky"] {
+        world.write(".husky/pre-commit", "true\n");
+        let verdict = world.decide(command);
+        assert_eq!((verdict.decision, verdict.needs), (Ask, Vec::new()), "{command}");
+    }
+}
+
+#[test]
+fn a_delete_row_asks_again_when_no_copy_would_fit() {
+    let world = World::new();
+    world.user_policy("[limits]\nundo_mb = 1");
+    world.write("data/small.bin", "small");
+    world.write("data/large.bin", vec![7; 2 << 20]);
+    add(&world, &["allow delete data/"]);
+    world.call("rm data/small.bin").expect("allow");
+    assert!(world.call("rm data/large.bin").expect("ask").reason().contains("no-copy"));
+}
+
+#[test]
+fn adding_a_row_that_a_deny_outranks_says_so() {
+    let world = World::new();
+    let added = |row| world.at_terminal(&["policy", "learned", "add", row], "").exits(0).stdout;
+    assert!(added("allow write ~/other/").contains("while the row `write-outside` holds"));
+    assert!(!added("allow read ~/other/").contains("changes nothing"));
+}

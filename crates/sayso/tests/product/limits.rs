@@ -141,3 +141,20 @@ fn a_limit_on_content_needs_a_write() {
         .exits(2)
         .complains("this row covers none");
 }
+
+#[test]
+fn a_runner_gains_nothing_from_an_addition_beside_it() {
+    let world = under("[[deny]]\nwrite = ['README.md']\nwhere = { append_only = true }");
+    world.write("Makefile", "test:\n\techo gone > README.md\n");
+    world.run("echo more >> README.md; make test").exits(2).complains("sayso: refused to write README.md");
+    assert!(world.read("README.md").unwrap().starts_with("# App\n"));
+}
+
+#[test]
+fn a_runner_cannot_use_a_limited_row_uncounted() {
+    let world = under("[[allow]]\nwrite = ['~/other']\nwhere = { max_per_session = 1 }");
+    world.write("Makefile", "test:\n\ttouch ../other/by-runner\n");
+    world.call("make test").expect("allow").run().exits(2).complains("sayso: refused to write ~/other");
+    world.run("touch ../other/named").exits(0);
+    assert_eq!((world.read("../other/by-runner"), world.read("../other/named")), (None, Some(String::new())));
+}

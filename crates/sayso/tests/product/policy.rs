@@ -79,6 +79,39 @@ fn a_row_can_depend_on_the_branch() {
 }
 
 #[test]
+fn the_branch_is_followed_through_a_command() {
+    let world = World::new();
+    world.sh("git init -qb main inner");
+    world.user_policy(
+        "[[allow]]\nact = ['git.push']\nconnect = ['git.example']\n\
+         [[deny]]\nrun = ['git commit']\nact = ['git.push']\nwhere = { branch = 'main' }",
+    );
+    world.expect(
+        "
+        deny   git commit -am x
+        allow  git checkout -b fix && git commit -am x && git push -u origin HEAD
+        allow  git -C . switch -c fix && git push origin $(git branch --show-current)
+        deny   git push origin $(git rev-parse --abbrev-ref HEAD)
+        deny   git checkout -b fix; git commit -am x
+        deny   git -C inner checkout -b fix && git commit -am x
+        deny   git checkout -b fix && git checkout - && git push
+        ",
+    );
+    world.sh("git checkout -qb fix");
+    world.expect(
+        "
+        allow  git commit -am x && git checkout main
+        deny   git checkout main && git commit -am x
+        deny   git checkout main 2>&1 | tail -1; git push
+        deny   (git switch main); git commit -am x
+        deny   while true; do git commit -am x; git checkout main; done
+        deny   git branch -M main && git push
+        ",
+    );
+    assert!(world.decide("git checkout - && git push").hook.permission_decision_reason.contains("name it"));
+}
+
+#[test]
 fn a_project_file_only_narrows_until_its_hash_is_trusted() {
     let world = World::new();
     let rows = "[[allow]]\nconnect = ['api.example']\n[[deny]]\nwrite = ['VERSION']\n";

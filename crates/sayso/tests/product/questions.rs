@@ -267,3 +267,24 @@ fn a_once_opens_the_door_and_keeps_a_copy() {
     world.sayso(&["undo"]).exits(0);
     assert_eq!(world.read("notes.txt").unwrap(), "the only copy\n");
 }
+
+#[test]
+fn a_once_does_not_cover_another_remote_or_other_content_for_a_guarded_file() {
+    let world = World::new();
+    world.write("hook.sh", "true\n");
+    for (command, change) in [
+        ("git push", "git remote set-url origin https://git.example/else/app.git"),
+        ("cp hook.sh .git/hooks/pre-commit", "echo false > hook.sh"),
+    ] {
+        world.answer(&world.decide(command).id, "once");
+        world.sh(change);
+        assert_eq!(world.decide(command).decision, Ask, "{command}");
+    }
+}
+
+#[test]
+fn a_refusal_of_a_host_holds_for_its_usual_ports() {
+    let world = World::new();
+    world.answer(&world.decide(FETCH).id, "refuse");
+    assert_eq!(world.decide("curl http://api.example/a").decision, Deny);
+}

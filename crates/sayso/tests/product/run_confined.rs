@@ -65,3 +65,10 @@ fn a_script_whose_input_is_not_at_hand_gets_it_later() {
     assert_eq!(world.read("lines").unwrap(), "x\nAda\n");
     assert!(world.read("notes.txt").is_some() && complaint.contains("only-copy"), "{complaint}");
 }
+
+#[test]
+fn git_beside_a_runner_is_told_to_change_its_settings_alone() {
+    let world = World::new();
+    let ran = world.run("make test && git config user.name Someone").complains("on its own");
+    assert!(!ran.stderr.contains("allow write"), "{}", ran.stderr);
+}

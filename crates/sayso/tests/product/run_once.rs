@@ -165,3 +165,26 @@ fn content_with_a_private_key_waits_for_a_yes() {
     call.run().exits(0);
     assert!(world.read("out.txt").unwrap().starts_with("-----BEGIN"));
 }
+
+#[test]
+fn a_file_that_is_open_elsewhere_stays_the_same_file() {
+    let world = World::new();
+    let mut log = fs::File::options().create(true).append(true).open(world.project.join("log")).unwrap();
+    world.run(world.script("echo script >> log")).exits(0);
+    std::io::Write::write_all(&mut log, b"server\n").unwrap();
+    assert_eq!(world.read("log").unwrap(), "script\nserver\n");
+}
+
+#[test]
+fn two_names_that_a_script_gives_a_file_get_one_mode() {
+    let world = World::new();
+    world.run(world.script("echo x > one; chmod 644 one; ln one two")).exits(0);
+    assert_eq!(world.sh("stat -c %a one two"), "644\n644\n");
+}
+
+#[test]
+fn children_that_end_early_do_not_break_a_shells_forks() {
+    let world = World::new();
+    world.write("pipes.sh", "for _ in $(seq 300); do true | true | true | true | true; done; echo done");
+    assert_eq!(world.run("sh pipes.sh").exits(0).stdout, "done\n");
+}

@@ -87,3 +87,15 @@ fn a_withheld_variable_is_still_set_in_the_calling_shell() {
         assert_eq!(printed, "made-up http://proxy.invalid\n");
     }
 }
+
+#[test]
+fn a_script_in_an_activated_environment_leaves_the_path_that_a_plain_run_would() {
+    let world = World::new();
+    world.sh("python3 -m venv --without-pip .venv; echo pass > job.py");
+    let command = "source .venv/bin/activate && python job.py";
+    assert_eq!(
+        between(&world, "", command, "echo $PATH"),
+        world.bash(&format!("{command}; echo $PATH")).stdout
+    );
+    world.expect("allow  deactivate");
+}

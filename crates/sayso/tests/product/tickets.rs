@@ -91,3 +91,12 @@ fn a_recipe_cannot_use_the_ticket_of_a_question_that_was_refused() {
     world.call("make test").expect("allow").run().exits(2).complains("did not run the command");
     assert_eq!(world.read("notes.txt").unwrap(), "the only copy\n");
 }
+
+#[test]
+fn a_yes_does_not_cover_what_changed_while_the_person_was_asked() {
+    let world = World::new();
+    let call = world.call("make test; rm -r src").expect("ask");
+    world.write("src/new.py", "more work\n");
+    is_refused(&world, call.text(), "changed since it was asked");
+    assert!(world.read("src/new.py").is_some());
+}

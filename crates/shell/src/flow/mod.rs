@@ -73,7 +73,7 @@ impl Shell<'_> {
             failure = if chain.background {
                 let certain = self.state.certain.clone();
                 self.printing_unsurely(|shell| shell.subshell(|shell| shell.run_chain(chain)));
-                self.state.certain = certain;
+                self.state.certain.go_back_to(&certain);
                 None
             } else {
                 self.run_chain(chain)
@@ -136,7 +136,7 @@ impl Shell<'_> {
             });
             self.input = Some(printed);
             // Stages run at once, so none may count on what another did.
-            self.state.certain = certain.clone();
+            self.state.certain.go_back_to(&certain);
         }
         let printed = mem::replace(&mut self.input, outer_input).unwrap_or_default();
         self.print(&printed);

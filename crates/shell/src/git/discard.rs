@@ -20,7 +20,7 @@ impl Shell<'_> {
     pub(super) fn git_checkout(&mut self, call: &Call<'_>) {
         self.git_changes_repository();
         let operands = call.operands.as_slice();
-        if let Some(branch) = call.value("-B -C --force-create") {
+        if let Some(branch) = call.option("-B -C --force-create") {
             self.git_drops_commits(branch, Some(operands.first().map_or("HEAD", String::as_str)));
         }
         let takes_paths = call.subcommand() == "checkout" && !call.has("-b -B --orphan --detach");
@@ -39,7 +39,7 @@ impl Shell<'_> {
         if call.has("-f --force --discard-changes") {
             self.discard(&[WHOLE_TREE.to_owned()], Source::Revision(revision.unwrap_or("HEAD")));
         }
-        self.git.has_switched = true;
+        self.git_switches(call, revision);
     }
 
     /// Git is asked only when the name could be a path too.

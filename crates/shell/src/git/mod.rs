@@ -2,6 +2,7 @@
 
 mod config;
 mod discard;
+mod head;
 mod record;
 mod refs;
 mod remote;
@@ -103,6 +104,14 @@ impl Shell<'_> {
             self.git.has_committed |=
                 matches!(subcommand, "merge" | "pull" | "rebase" | "cherry-pick" | "revert");
             self.state.certain.edits_saved = None;
+        }
+        let leaves_branch = match subcommand {
+            "rebase" | "symbolic-ref" => call.operands.len() > 1,
+            "branch" => call.has("-m -M --move"),
+            _ => subcommand == "stash branch",
+        };
+        if leaves_branch {
+            self.git_moves_head(None);
         }
         let moves_files = matches!(
             subcommand,

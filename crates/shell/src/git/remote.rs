@@ -18,10 +18,7 @@ impl Shell<'_> {
         if is_dry {
             return;
         }
-        let current = self
-            .git_folder()
-            .filter(|_| !self.git.has_switched)
-            .and_then(|folder| self.scene.machine.branch(&folder));
+        let current = self.git_head();
         let every_branch = call.has("--all --branches --mirror").then_some("*");
         for refspec in
             refspecs.iter().map(String::as_str).chain(every_branch.or(refspecs.is_empty().then_some("HEAD")))
@@ -133,6 +130,7 @@ impl Shell<'_> {
     }
 
     fn reach_url(&mut self, url: &str, pushes: bool) {
+        self.reading.pushed_to.extend(pushes.then(|| url.to_owned()));
         let local = url.strip_prefix("file://");
         match url.split_once(':').filter(|(before, _)| local.is_none() && !before.contains('/')) {
             Some((_, after)) if after.starts_with(':') => self.opaque_inline("has git run a remote helper"),

@@ -60,6 +60,15 @@ impl Shell<'_> {
         let prints_hashes = call
             .value("--format --pretty")
             .is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"));
+        let names_head = (call.subcommand() == "branch" && call.has("--show-current"))
+            || (call.subcommand() == "rev-parse" && call.has("--abbrev-ref") && call.operands == ["HEAD"]);
+        let is_alone = call.flags.iter().filter(|given| given.name != "-C").count() == 1;
+        if names_head
+            && is_alone
+            && let Some(branch) = self.git_head()
+        {
+            return self.print(&(branch + "\n"));
+        }
         match (call.subcommand(), self.git_root()) {
             ("rev-parse", Some(root))
                 if call

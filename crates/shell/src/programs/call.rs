@@ -62,6 +62,13 @@ impl<'e> Call<'e> {
         self.values(spellings).last()
     }
 
+    /// As [`Self::value`], passing over a flag of the same spelling that has a role, such as git's own `-C`.
+    pub fn option(&self, spellings: &str) -> Option<&str> {
+        let is_named =
+            |given: &&Given<'_>| given.flag.is_none() && spellings.split(' ').any(|name| name == given.name);
+        self.flags.iter().rfind(is_named)?.values.last().map(String::as_str)
+    }
+
     pub fn only_asks_for_help(&self) -> bool {
         let is_help = |name: &str| matches!(name, "--help" | "--version");
         let names = self

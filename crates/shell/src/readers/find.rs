@@ -240,7 +240,7 @@ impl Shell<'_> {
         self.reading.repeats = true;
         let certain = self.state.certain.clone();
         let (printed, ()) = self.capture(|shell| shell.run_wrapped(name, rest));
-        self.state.certain = certain;
+        self.state.certain.go_back_to(&certain);
         // `grep -l` on listed paths lists some of them.
         match self.holes.whole(&printed).as_deref() {
             Some(Described::Paths(set)) if set.under.iter().all(|under| under == paths) => {

@@ -26,6 +26,12 @@ impl Watch<'_> {
             && (places.is_temporary(file) || own_files::is_dependency(file, places) || is_new_repository)
     }
 
+    fn is_gits_setting(&self, file: &str, program: Program<'_>) -> bool {
+        self.permit().leave.runs_code
+            && file.trim_end_matches(".lock").ends_with("/.git/config")
+            && self.is_git(program)
+    }
+
     pub(super) fn change(&self, op: Op, verb: &str, file: &str, program: Program<'_>) -> Result<(), Refusal> {
         let (permit, is_open) = (self.permit(), self.plan.access(file) == Access::Write);
         let stop = permit.stop(Effect::new(op, file));
@@ -36,6 +42,12 @@ impl Watch<'_> {
                 || is_linked_cache(stop)
         };
         let refusal = match stop.filter(|stop| !is_open || !is_excepted(stop)) {
+            Some(stop) if stop.is_by_name() && self.is_gits_setting(file, program) => Refusal {
+                needs: None,
+                advice: "Git cannot change its settings beside other code. Run that git command on its own."
+                    .to_owned(),
+                ..Refusal::by_row(self.what(verb, file), stop, "")
+            },
             Some(stop) => Refusal::by_row(self.what(verb, file), stop, ""),
             None if is_open => return Ok(()),
             None => match permit.stop(Effect::new(Op::Read, file)).filter(|stop| stop.is_guard) {

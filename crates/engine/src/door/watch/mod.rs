@@ -142,10 +142,11 @@ impl Watch<'_> {
             Deed::Run { program, file, arguments } => self.run(program, file, arguments),
             Deed::Connect { host, port } => self.carrier.refusal(host, port).map_or(Ok(()), Err),
             Deed::Socket(name) => self.socket(name),
-            Deed::Signal => {
+            Deed::Signal { is_probe } => {
                 let stop = self.permit().stop(Effect::new(Op::Act, "process.signal"));
                 stop.map_or(Ok(()), |stop| {
-                    Err(Refusal::by_row("signal a process that it did not start".to_owned(), stop, ""))
+                    Err(Refusal::by_row("signal a process that it did not start".to_owned(), stop, "")
+                        .routine(is_probe))
                 })
             }
             Deed::Beyond { what, is_routine } => {

@@ -280,8 +280,10 @@ fn review_signal(call: &Stopped, number: usize, review: Review<'_>) -> Result<An
     let target = (call.argument(0) as i32).unsigned_abs();
     let is_anothers = parent_of(&target).is_some()
         && !std::iter::successors(parent_of(&target), parent_of).any(|above| above == std::process::id());
-    if is_anothers && call.argument(number) != 0 {
-        review(Deed::Signal)?;
+    let is_probe = call.argument(number) == 0;
+    if is_anothers {
+        // The kernel answers a probe; the review only explains that answer.
+        review(Deed::Signal { is_probe }).or_else(|refused| if is_probe { Ok(()) } else { Err(refused) })?;
     }
     Ok(Answer::Continue)
 }

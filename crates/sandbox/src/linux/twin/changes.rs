@@ -83,8 +83,9 @@ fn compare(
     if real.to_str().is_none() {
         return Err(io::Error::other("a changed file's name is not UTF-8"));
     }
-    if (after.is_dir() || after.is_file()) && after.mode() & 0o500 != 0o500 {
-        fs::set_permissions(twin, Permissions::from_mode(after.mode() | 0o500))?;
+    let needed = if after.is_dir() { 0o500 } else { 0o400 };
+    if (after.is_dir() || after.is_file()) && after.mode() & needed != needed {
+        fs::set_permissions(twin, Permissions::from_mode(after.mode() | needed))?;
     }
     // The overlay marks a deletion with a device numbered 0.
     let is_whiteout = after.file_type().is_char_device() && after.rdev() == 0;

@@ -12,6 +12,7 @@ use crate::linux::calls::{self, Call, PathAt};
 use super::layout::Layout;
 use super::network::Network;
 use super::start::Started;
+use crate::linux::filter::ARCHITECTURE;
 use crate::linux::listener::{Answer, Stopped};
 use crate::linux::paths;
 use crate::{Attempt, Event, Twin};
@@ -78,6 +79,10 @@ impl<'a> Observer<'a> {
     pub fn answer_call(&mut self, deadline: Instant) {
         let Some(call) = self.started.listener.receive() else { return };
         let answer = match calls::of(&call) {
+            _ if call.number == libc::SYS_rt_sigaction && call.architecture == ARCHITECTURE => {
+                restart_after_children(&call);
+                Answer::Continue
+            }
             // The first call starts the shell, from memory that is still Sayso's and closed to readers.
             _ if !std::mem::replace(&mut self.has_started, true) => Answer::Continue,
             Some(kind) => self.observe(&call, kind, deadline).unwrap_or_else(|error| {
@@ -206,5 +211,13 @@ impl<'a> Observer<'a> {
         self.has_executed.insert(call.thread);
         by.extend([program, file.path]);
         Ok(())
+    }
+}
+
+/// A child's end can interrupt a fork that waits for Sayso, and dash does not try again. So the kernel is told to.
+fn restart_after_children(call: &Stopped) {
+    let flags_at = call.argument(1).wrapping_add(8);
+    if let Ok(flags) = call.word(flags_at) {
+        call.set_word(flags_at, flags | libc::SA_RESTART as u64).ok();
     }
 }

@@ -131,8 +131,7 @@ impl Report {
         );
         lines.extend(self.totals.cause_lines());
         if has_policy || self.changed > 0 {
-            let cause =
-                if has_policy { "That policy changes" } else { "Edits to the policy since then change" };
+            let cause = if has_policy { "That policy changes" } else { "Today's policy and files change" };
             lines.extend([String::new(), format!("{cause} {}.", count(self.changed, "verdict"))]);
         }
         for Repeated { count, change: Change { before, after, row, command } } in

@@ -37,7 +37,11 @@ impl Scope {
 }
 
 fn folder(text: &str) -> Result<String> {
-    Ok(sayso_engine::resolved(&std::path::absolute(text)?))
+    let folder = std::path::absolute(text)?;
+    if !folder.is_dir() {
+        crate::complain(&format!("{text} is not a folder now; only past calls under that name count."));
+    }
+    Ok(sayso_engine::resolved(&folder))
 }
 
 fn since(text: &str) -> Result<Timestamp> {
