@@ -8,10 +8,10 @@ use sayso_core::policy::{Origin, PROFILES, Sheet};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=profiles");
-    for name in PROFILES.into_iter().chain(["unknown-skill"]) {
+    for name in PROFILES.into_iter().chain(["every-skill"]) {
         let sheet = Sheet {
             origin: Origin::Profile,
-            ..Sheet::read(name, &fs::read(format!("profiles/{name}.toml"))?)?
+            ..Sheet::read_skills(name, &fs::read(format!("profiles/{name}.toml"))?)?
         };
         fs::write(PathBuf::from(env::var("OUT_DIR")?).join(name), postcard::to_stdvec(&sheet)?)?;
     }

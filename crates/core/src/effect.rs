@@ -100,6 +100,9 @@ pub struct Effect {
     /// A project runner does it, not the command that the agent wrote.
     #[serde(skip)]
     pub by_runner: bool,
+    /// Running code was seen to try it, and it may leave no trace.
+    #[serde(skip)]
+    pub in_passing: bool,
     /// A write that keeps all that the file held, at its start.
     #[serde(skip)]
     pub appends: bool,
@@ -163,6 +166,7 @@ impl Effect {
             port: None,
             branch: None,
             by_runner: false,
+            in_passing: false,
             appends: false,
             bytes: None,
         }

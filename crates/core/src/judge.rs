@@ -3,11 +3,11 @@
 //! In one layer the most specific row answers, and each guard that no allow row names answers as well.
 //! A learned row lifts an ask that gives way. An effect's answer is the strictest of all that the layers give.
 
-use crate::effect::{DoubtKind, Effect, Op};
+use crate::effect::{DoubtKind, Effect, Op, Undo};
 use crate::matching::Match;
 use crate::path;
 use crate::places::Places;
-use crate::policy::{Origin, Policy, Standing, fixed_paths};
+use crate::policy::{Origin, Policy, Sheet, SkillMark, Standing, UNDECLARED, fixed_paths};
 use crate::verdict::{Decision, Verdict};
 
 /// One row's answer for one effect.
@@ -28,6 +28,8 @@ pub struct Ruling<'a> {
     pub private: bool,
     /// The row limits a size that is not known.
     pub awaits_size: bool,
+    /// The skill whose rows gave it.
+    pub skill: Option<&'a SkillMark>,
 }
 
 #[derive(Debug, Clone)]
@@ -82,9 +84,7 @@ impl<'a> Judge<'a> {
         }
         if let Some(spelled) = effect.other_path.as_ref().filter(|_| effect.op.is_path()) {
             // Where a link leads decides the place; its own name still counts for rows that name things.
-            let by_name = self.rulings_from(&effect, effect.op, spelled, |found| {
-                found.row.guard || found.origin == Origin::Written
-            });
+            let by_name = self.rulings_from(&effect, effect.op, spelled, true);
             rulings.extend(by_name.into_iter().filter(|ruling| ruling.decision != Decision::Allow));
         }
         rulings.sort_by_key(|ruling| std::cmp::Reverse((ruling.decision, ruling.guard, !ruling.gives_way)));
@@ -113,16 +113,11 @@ impl<'a> Judge<'a> {
     }
 
     fn rulings(&self, effect: &Effect, op: Op, target: &str) -> Vec<Ruling<'a>> {
-        self.rulings_from(effect, op, target, |_| true)
+        self.rulings_from(effect, op, target, false)
     }
 
-    fn rulings_from(
-        &self,
-        effect: &Effect,
-        op: Op,
-        target: &str,
-        keep: fn(&Match<'a>) -> bool,
-    ) -> Vec<Ruling<'a>> {
+    fn rulings_from(&self, effect: &Effect, op: Op, target: &str, is_other_name: bool) -> Vec<Ruling<'a>> {
+        let keep = |found: &Match<'a>| !is_other_name || found.row.guard || found.origin == Origin::Written;
         let ceilings = self.policy.ceilings.iter().map(|sheet| (std::slice::from_ref(sheet), true));
         let mut rulings = Vec::new();
         for (sheets, is_ceiling) in [(self.policy.own.as_slice(), false)].into_iter().chain(ceilings) {
@@ -132,6 +127,23 @@ impl<'a> Judge<'a> {
                 .iter()
                 .filter(|found| !found.row.guard && !found.is_spent_allow())
                 .max_by_key(|found| found.rank);
+            let skill = sheets.first().and_then(|sheet| sheet.skill.as_ref());
+            // A deletion is judged as a write too.
+            if let Some(skill) = skill.filter(|_| best.is_none() && !is_other_name && op != Op::Delete)
+                && !self.makes_room(sheets, effect)
+            {
+                let because = Some(skill.advice.as_str());
+                rulings.push(Ruling {
+                    decision: Decision::Deny,
+                    row: UNDECLARED,
+                    because,
+                    op,
+                    subject: target.to_owned(),
+                    gives_way: false,
+                    skill: Some(skill),
+                    ..uncovered(effect)
+                });
+            }
             let is_beside_best = |found: &&Match<'a>| match found.row.guard {
                 true => !self.is_named(found, &matches, op),
                 false => found.is_spent_allow() && best.is_none_or(|best| found.rank > best.rank),
@@ -152,7 +164,8 @@ impl<'a> Judge<'a> {
                     op,
                     subject: target.to_owned(),
                     guard: found.row.guard,
-                    is_written: found.origin == Origin::Written,
+                    is_written: found.origin == Origin::Written && found.row.id != UNDECLARED,
+                    skill,
                     private: found.row.private,
                     gives_way: !is_ceiling
                         && found.origin != Origin::Written
@@ -162,6 +175,19 @@ impl<'a> Judge<'a> {
             }
         }
         rulings
+    }
+
+    /// Whether a rehearsal only made a folder on the way to one that `sheets` open.
+    fn makes_room(&self, sheets: &[Sheet], effect: &Effect) -> bool {
+        let allows =
+            sheets.iter().flat_map(|sheet| &sheet.rows).filter(|row| row.decision == Decision::Allow);
+        let writes = allows.flat_map(|row| &row.patterns).filter(|(op, _)| *op == Op::Write);
+        (effect.op, effect.undo) == (Op::Write, Undo::Yes)
+            && effect.rehearsed
+            && effect.folder
+            && writes
+                .flat_map(|(_, pattern)| fixed_paths(pattern, self.places))
+                .any(|opened| path::is_within(&opened, &effect.target))
     }
 
     /// The allow of a learned row in place of `ruling`, if there is one. It must name what a `guard` covers.
@@ -234,6 +260,7 @@ fn uncovered(effect: &Effect) -> Ruling<'static> {
         is_written: false,
         private: false,
         awaits_size: false,
+        skill: None,
         gives_way: effect.doubt.is_none(),
     }
 }

@@ -53,7 +53,7 @@ pub struct Request {
     pub can_ask: Option<bool>,
 }
 
-/// A skill, named by the hashes of its folder and its policy.
+/// A skill. If a hash is given and is not the present one, the skill is held to the narrowest default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Skill {
@@ -65,6 +65,9 @@ pub struct Skill {
     /// The hash of the policy that it declares.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub policy: Option<String>,
+    /// Its absolute folder. Without one, it is looked for by hash or name among the skills that Sayso has seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
 }
 
 /// When a command is rehearsed.

@@ -11,7 +11,7 @@ use sayso_sandbox::Report;
 
 use crate::door::{Admission, Door};
 use crate::judging::{Footprint, Judgement};
-use crate::{Engine, EngineError, Workspace, layers, questions};
+use crate::{Engine, EngineError, Workspace, questions};
 
 pub struct Examined {
     pub verdict: Verdict,
@@ -58,28 +58,43 @@ impl Engine {
         let session = named.map_or_else(|| open(&workspace.top), Ok)?;
 
         let mut policy = self.policy_with_answers(&workspace, request.session.as_deref())?;
-        if policy.counts_uses() && !self.is_second_look {
-            policy.uses = uses_in(&session, request.session.is_some())?;
-        }
-        if request.skill.is_some() {
-            policy.ceilings.push(layers::unknown_skill()?);
-        }
-        let mut judgement = match request.policy.as_ref().filter(|expected| **expected != policy.hash) {
-            Some(expected) => Judgement::of(explain::refusal(
-                "policy-mismatch",
-                &format!("the request expects the policy {expected}, but {} is in force", policy.hash),
-            )),
-            None => self.judge(request, &workspace, &policy, Some(&session), door)?,
+        self.add_skills_in_force(&mut policy, request, &workspace.places)?;
+        let mut judgement = loop {
+            if policy.counts_uses() && !self.is_second_look {
+                policy.uses = uses_in(&session, request.session.is_some())?;
+            }
+            if let Some(expected) = request.policy.as_ref().filter(|expected| **expected != policy.hash) {
+                let cause =
+                    format!("the request expects the policy {expected}, but {} is in force", policy.hash);
+                break Judgement::of(explain::refusal("policy-mismatch", &cause));
+            }
+            let judgement = self.judge(request, &workspace, &policy, Some(&session), door)?;
+            if judgement.wakes.is_empty() {
+                break judgement;
+            }
+            self.add_skills(&mut policy, &judgement.wakes, &workspace.places)?;
+            // The session that unnamed requests share has no next message, which would end them.
+            if let Some(id) = &request.session {
+                judgement
+                    .wakes
+                    .iter()
+                    .try_for_each(|folder| self.bring_into_force(id, folder.as_ref(), None))?;
+            }
         };
         judgement.verdict.policy.clone_from(&policy.hash);
-        let Judgement { verdict, report, admission, asking, footprint } = judgement;
+        let Judgement { verdict, report, admission, asking, footprint, conduct, .. } = judgement;
         let mut verdict = crate::record::identified(request, verdict)?;
         let recheck = asking.as_ref().map(|asking| asking.recheck.clone());
         let times = asking.and_then(|asking| asking.file(self, request, &workspace, &session, &mut verdict));
         let repeats = times.filter(|times| *times > 1).map(|times| times.to_string());
         Ok(Examined {
             undo_id: verdict.id.clone() + &repeats.unwrap_or_default(),
-            verdict: self.record(request, verdict, &policy.ceilings)?,
+            verdict: self.record(
+                request,
+                verdict,
+                &policy.ceilings,
+                if self.is_second_look { &[] } else { &conduct },
+            )?,
             has_question: times.is_some(),
             footprint,
             recheck,
@@ -117,6 +132,9 @@ pub(crate) fn check(request: &Request) -> Result<(), EngineError> {
         () if !is_folder(&request.cwd) => Err(EngineError::Request("`cwd` is not an absolute path")),
         () if !request.workspace.iter().all(is_folder) => {
             Err(EngineError::Request("`workspace` holds a path that is not absolute"))
+        }
+        () if !request.skill.iter().filter_map(|skill| skill.folder.as_ref()).all(is_folder) => {
+            Err(EngineError::Request("the skill's `folder` is not an absolute path"))
         }
         () => Ok(()),
     }

@@ -16,6 +16,8 @@ pub enum EngineError {
     Undo(#[from] sayso_undo::UndoError),
     #[error(transparent)]
     Store(#[from] sayso_store::StoreError),
+    #[error(transparent)]
+    Skill(#[from] sayso_skill::SkillError),
     #[error("cannot {what}: {cause}")]
     Io { what: &'static str, cause: io::Error },
     #[error(transparent)]
@@ -39,6 +41,7 @@ impl EngineError {
     pub fn row(&self) -> &'static str {
         match self {
             Self::Policy(_) | Self::Catalog { .. } => "broken-policy",
+            Self::Skill(_) => "broken-skill",
             Self::Request(_) | Self::Tool(_) => "bad-request",
             _ => "error",
         }

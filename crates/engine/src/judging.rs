@@ -6,9 +6,7 @@ use std::time::{Instant, SystemTime};
 use sayso_core::explain::{self, Asked};
 use sayso_core::machine::Git;
 use sayso_core::policy::Policy;
-use sayso_core::{
-    Decision, DoubtKind, Effect, Judge, Judged, Op, Places, Request, Verdict, hash, path, wildcard,
-};
+use sayso_core::{Decision, DoubtKind, Effect, Judge, Judged, Op, Request, Verdict, hash, path, wildcard};
 use sayso_ledger::{Session, SessionFiles, mask};
 use sayso_sandbox::Report;
 use serde::{Deserialize, Serialize};
@@ -18,6 +16,7 @@ use crate::local::Local;
 use crate::questions::{Asking, fingerprint};
 use crate::record::action_of;
 use crate::rehearsal::Rehearsal;
+use crate::skills::{self, Conduct};
 use crate::{Engine, EngineError, Workspace};
 
 /// How many effects are judged between looks at the clock.
@@ -33,6 +32,9 @@ pub struct Judgement {
     /// Present if it is a question for the inbox.
     pub(crate) asking: Option<Asking>,
     pub(crate) footprint: Footprint,
+    pub(crate) conduct: Vec<Conduct>,
+    /// The folders of skills that the command turns out to use. If there are any, it is to be judged again under them.
+    pub(crate) wakes: Vec<String>,
 }
 
 /// What a session remembers of an action that goes ahead.
@@ -51,7 +53,19 @@ impl Footprint {
 
 impl Judgement {
     pub(crate) fn of(verdict: Verdict) -> Self {
-        Self { verdict, report: None, admission: None, asking: None, footprint: Footprint::default() }
+        Self {
+            verdict,
+            report: None,
+            admission: None,
+            asking: None,
+            footprint: Footprint::default(),
+            conduct: Vec::new(),
+            wakes: Vec::new(),
+        }
+    }
+
+    fn waking(wakes: Vec<String>) -> Option<Self> {
+        (!wakes.is_empty()).then(|| Self { wakes, ..Self::of(Verdict::default()) })
     }
 }
 
@@ -70,6 +84,17 @@ impl Engine {
         let branch = || machine.branch(&crate::resolved(request.cwd.as_ref()));
         let judge = Judge { policy, places, branch: &branch };
         let mut reading = self.read(request, &machine, &judge)?;
+        let loads_by_reading = door.is_some_and(|door| door.loads_skills_by_reading);
+        if session.is_some()
+            && let Some(again) = Judgement::waking(skills::woken_by_parse(
+                &reading.effects,
+                loads_by_reading,
+                &judge,
+                &machine,
+            ))
+        {
+            return Ok(again);
+        }
         let mut judged = self.judge_all(&judge, std::mem::take(&mut reading.effects));
         let parsed = judged.len();
         let porter = door.map(|door| Porter::new(self, door, request, &judge, &reading, &judged));
@@ -84,7 +109,12 @@ impl Engine {
             takes_typing,
         }
         .run_if_wanted(&mut judged, &mut reading)?;
-        let mut notes = Vec::new();
+        if let Some(rehearsed) = rehearsed.as_ref().filter(|_| session.is_some())
+            && let Some(again) = Judgement::waking(skills::woken_in_twin(&rehearsed.report, &judge, &machine))
+        {
+            return Ok(again);
+        }
+        let mut notes = skills::notes(&judged, &judge);
         let admission = porter
             .map(|porter| {
                 porter.admit(workspace, &machine, &reading, rehearsed.as_ref(), &mut judged, &mut notes)
@@ -116,12 +146,14 @@ impl Engine {
                     self,
                     request,
                     workspace,
+                    &judge,
                     &judged,
                     fingerprint(&parse, &reading.pushed_to, &judge, &machine)?,
                 )
             })
             .transpose()?;
-        let (skill_delta, intent) = (skill_delta(&judged, places), request.intent.as_deref().map(mask));
+        let (skill_delta, conduct) = (skills::delta(&judged, &judge), skills::conduct(&judged, &judge));
+        let intent = request.intent.as_deref().map(mask);
         let asked = Asked {
             action: &action_of(request),
             intent: intent.as_deref(),
@@ -144,7 +176,7 @@ impl Engine {
                 .record(&SessionFiles { sheltered: reading.sheltered, ..done.files(SystemTime::now()) })?;
         }
         let asking = asking.filter(|_| verdict.decision == Decision::Ask);
-        Ok(Judgement { verdict, report, admission, asking, footprint })
+        Ok(Judgement { verdict, report, admission, asking, footprint, conduct, wakes: Vec::new() })
     }
 
     pub(crate) fn judge_all<'a>(&self, judge: &Judge<'a>, effects: Vec<Effect>) -> Vec<Judged<'a>> {
@@ -174,14 +206,6 @@ fn is_question(judged: &[Judged<'_>], is_at_door: bool) -> bool {
     let asks =
         |judged: &Judged<'_>| !(judged.is_allowed() || (is_at_door && judged.ruling.row == Verdict::NO_ROW));
     judged.iter().any(asks) && judged.iter().all(|judged| judged.ruling.decision != Decision::Deny)
-}
-
-fn skill_delta(judged: &[Judged<'_>], places: &Places) -> Vec<String> {
-    let undeclared = judged.iter().filter(|judged| judged.ruling.row == "skill-undeclared").take(100);
-    let effects = undeclared.map(|judged| &judged.effect);
-    effects
-        .map(|effect| format!("{} {}: not declared", effect.op.as_str(), places.show(&effect.target)))
-        .collect()
 }
 
 /// The paths that lie under no other.

@@ -27,17 +27,21 @@ pub fn profile(name: &str) -> Result<Vec<Sheet>, EngineError> {
     })
 }
 
-pub fn unknown_skill() -> Result<Sheet, EngineError> {
-    Ok(compiled!("unknown-skill")?)
+pub fn every_skill() -> Result<Sheet, EngineError> {
+    Ok(compiled!("every-skill")?)
 }
 
 /// Reads a TOML or PBP policy.
 pub fn read_policy(file: &Path) -> Result<Sheet, EngineError> {
-    let name = file.to_string_lossy();
+    Ok(Sheet::read(&file.to_string_lossy(), &policy_bytes(file)?)?)
+}
+
+pub fn policy_bytes(file: &Path) -> Result<Vec<u8>, PolicyError> {
     let mut bytes = Vec::new();
     let read = File::open(file).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| PolicyError::new(&name, None, cause, "check the path and its permissions"))?;
-    Ok(Sheet::read(&name, &bytes)?)
+    read.map(|_| bytes).map_err(|cause| {
+        PolicyError::new(&file.to_string_lossy(), None, cause, "check the path and its permissions")
+    })
 }
 
 /// A policy that may be absent. A link to nowhere, or a pipe that would hang, is a fault rather than no policy.

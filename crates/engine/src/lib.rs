@@ -15,6 +15,7 @@ mod read;
 mod record;
 mod rehearsal;
 pub mod replay;
+pub mod skills;
 mod undo;
 mod user_catalog;
 mod workspace;
@@ -26,7 +27,7 @@ pub use decide::Examined;
 pub use error::EngineError;
 pub use folders::Folders;
 pub use judging::Judgement;
-pub use layers::{PROJECT_POLICY, profile, read_policy};
+pub use layers::{PROJECT_POLICY, policy_bytes, profile, read_policy};
 pub use learned::Approved;
 pub use record::title_of;
 pub use rehearsal::probe_twin;
@@ -47,6 +48,8 @@ pub struct Engine {
     pub is_watching: bool,
     /// The request was decided before, so it is neither asked nor counted again.
     is_second_look: bool,
+    /// What is denied is rehearsed too, to learn all that it would try.
+    is_inspecting: bool,
     /// Stands in for the places that the request and this process's variables would give.
     places: Option<sayso_core::Places>,
     signer: std::sync::OnceLock<sayso_ledger::Signer>,
@@ -61,6 +64,7 @@ impl Engine {
             caps: sayso_sandbox::Caps::default(),
             is_watching: false,
             is_second_look: false,
+            is_inspecting: false,
             places: None,
             signer: std::sync::OnceLock::new(),
         }

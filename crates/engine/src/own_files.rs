@@ -1,7 +1,7 @@
 //! A program's use of its own installation, configuration and cache, which is part of running it.
 
 use sayso_catalog::{Entry, Reader};
-use sayso_core::policy::covers_path;
+use sayso_core::policy::{Policy, covers_path};
 use sayso_core::{Places, path};
 
 /// What any program may read on its way up.
@@ -49,6 +49,7 @@ pub const CACHES: [&str; 25] = [
     ".gradle/daemon",
     ".gradle/caches",
 ];
+pub const NO_BYTE_CODE: &str = "PYTHONDONTWRITEBYTECODE";
 const TOOLCHAIN_VARIABLES: [&str; 7] =
     ["RUSTUP_HOME", "CARGO_HOME", "GOROOT", "JAVA_HOME", "NVM_DIR", "VIRTUAL_ENV", "CONDA_PREFIX"];
 
@@ -155,4 +156,9 @@ pub fn is_dependency(file: &str, places: &Places) -> bool {
     let inside =
         places.roots.iter().chain([&places.home]).find_map(|root| path::relative(file, root)).unwrap_or(file);
     inside.split('/').any(|name| DEPENDENCIES.contains(&name))
+}
+
+/// Variables that running code gets. Python's byte code would change a skill's folder, and so void its rows.
+pub fn settings_under(policy: &Policy) -> impl Iterator<Item = (&'static str, &'static str)> {
+    policy.has_skills().then_some((NO_BYTE_CODE, "1")).into_iter()
 }

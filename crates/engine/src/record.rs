@@ -7,6 +7,7 @@ use sayso_core::{Request, Verdict, explain, hash};
 use sayso_ledger::{Ledger, Signer, mask};
 use serde_json::{Map, Value, json};
 
+use crate::skills::Conduct;
 use crate::{Engine, EngineError};
 
 /// The fields of a tool's input that say what it touches. Content is never recorded.
@@ -91,7 +92,7 @@ impl Engine {
         let unknown = Request::tool("unknown", Map::new(), "");
         let request = request.unwrap_or(&unknown);
         identified(request, verdict.clone())
-            .and_then(|verdict| self.record(request, verdict, &[]))
+            .and_then(|verdict| self.record(request, verdict, &[], &[]))
             .unwrap_or(verdict)
     }
 
@@ -113,6 +114,7 @@ impl Engine {
         request: &Request,
         mut verdict: Verdict,
         ceilings: &[Sheet],
+        skills: &[Conduct],
     ) -> Result<Verdict, EngineError> {
         let (signer, now) = (self.signer()?, Timestamp::now());
         verdict.audit = format!("{now:.0} {} {}", verdict.decision.as_str(), action_of(request));
@@ -135,10 +137,11 @@ impl Engine {
                 "intent": request.intent.as_deref().map(|intent| masked_start(intent, 4096)),
                 "session": request.session.as_deref().map(|session| masked_start(session, 200)),
             },
-            "ceilings": Value::from_iter(ceilings.iter().map(|ceiling| ceiling.hash.as_str())),
+            "ceilings": Value::from_iter(ceilings.iter().filter(|ceiling| ceiling.skill.is_none()).map(|ceiling| ceiling.hash.as_str())),
         });
         if let Some(fields) = body.as_object_mut() {
             fields.insert("verdict".to_owned(), signed);
+            fields.extend((!skills.is_empty()).then(|| ("skills".to_owned(), json!(skills))));
             fields.extend(self.is_watching.then(|| ("watched".to_owned(), true.into())));
         }
         Ledger::new(&self.folders.state).append(signer, "verdict", &body)?;

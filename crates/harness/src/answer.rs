@@ -1,5 +1,6 @@
 //! A verdict, cut down to what a harness is told.
 
+use sayso_core::text::printable;
 use sayso_core::{Decision, Verdict};
 use serde_json::{Map, Value};
 
@@ -15,6 +16,8 @@ pub struct Answer {
     pub(crate) opinion: Option<(Decision, String)>,
     /// The tool's whole input, with another command in it.
     pub(crate) input: Option<Map<String, Value>>,
+    /// It is for what the person typed, and not for a tool call.
+    pub(crate) is_for_prompt: bool,
 }
 
 impl Answer {
@@ -34,7 +37,23 @@ impl Answer {
                 input
             },
         );
-        Self { opinion: (!is_silent).then_some((decision, reason)), input }
+        Self { opinion: (!is_silent).then_some((decision, reason)), input, is_for_prompt: false }
+    }
+
+    pub fn for_prompt(self) -> Self {
+        Self { is_for_prompt: true, ..self }
+    }
+
+    /// Puts a sentence before the reason.
+    pub fn led_by(mut self, sentence: &str) -> Self {
+        self.opinion
+            .iter_mut()
+            .for_each(|(_, reason)| *reason = format!("{} {reason}", printable(sentence, 500)));
+        self
+    }
+
+    pub fn decision(&self) -> Option<Decision> {
+        self.opinion.as_ref().map(|(decision, _)| *decision)
     }
 
     /// Why the call must not run, for a harness that knows only yes and no.

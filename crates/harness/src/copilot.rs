@@ -9,14 +9,17 @@ use serde_json::{Value, json};
 use crate::hooks::{Closing, Layout};
 use crate::payload::unknown_event;
 use crate::settings::first_that_disables_hooks;
+use crate::skills::SkillHabits;
 use crate::tools::{self, Renames, with_targets};
-use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, SettingsError};
+use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, SettingsError, skills};
 
 const LAYOUT: Layout = Layout {
     harness: "copilot",
     every_tool: None,
     before: &["preToolUse"],
     after: &["postToolUse", "postToolUseFailure"],
+    message: "userPromptSubmitted",
+    expansion: None,
     session_start: None,
     session_end: "sessionEnd",
     command_key: "bash",
@@ -52,6 +55,14 @@ impl Harness for Copilot {
 
     fn user_file(&self, home: &Path) -> PathBuf {
         self.folder(home).join("hooks/sayso.json")
+    }
+
+    fn skills(&self) -> SkillHabits {
+        SkillHabits {
+            places: &[".github/skills", ".claude/skills", ".agents/skills"],
+            loads_by_reading: false,
+            runs_inline: false,
+        }
     }
 
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
@@ -92,6 +103,11 @@ impl Harness for Copilot {
                 Ok(Call::unattended(request, session, id).into())
             }
             "posttooluse" | "posttoolusefailure" => Ok(Event::finished_unasked(id)),
+            "userpromptsubmitted" | "userpromptsubmit" => Ok(Event::message(
+                session,
+                payload.cwd()?,
+                skills::mentions(payload.optional("prompt")?.unwrap_or_default(), '/'),
+            )),
             "sessionend" => Ok(Event::session_ended(session)),
             _ => unknown_event(name),
         }
@@ -115,7 +131,8 @@ fn event_of(payload: &Payload) -> &'static str {
         () if payload.has("toolResult") || payload.has("error") => "postToolUse",
         () if payload.has("toolName") || payload.has("toolArgs") => "preToolUse",
         () if payload.has("reason") => "sessionEnd",
-        () if ["source", "prompt", "stopReason"].iter().any(|field| payload.has(field)) => "other",
+        () if payload.has("prompt") && !payload.has("source") => "userPromptSubmitted",
+        () if ["source", "stopReason"].iter().any(|field| payload.has(field)) => "other",
         () => "preToolUse",
     }
 }

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use crate::hooks::{Closing, Layout};
 use crate::payload::{absolute, unknown_event};
+use crate::skills::SkillHabits;
 use crate::tools::{self, Renames};
-use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload};
+use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, skills};
 
 const LAYOUT: Layout = Layout {
     harness: "cursor",
@@ -18,6 +19,8 @@ const LAYOUT: Layout = Layout {
     // Only the second names an MCP tool's server.
     before: &["preToolUse", "beforeMCPExecution"],
     after: &["postToolUse", "postToolUseFailure"],
+    message: "beforeSubmitPrompt",
+    expansion: None,
     session_start: None,
     session_end: "sessionEnd",
     command_key: "command",
@@ -56,6 +59,14 @@ impl Harness for Cursor {
         self.folder(home).join("hooks.json")
     }
 
+    fn skills(&self) -> SkillHabits {
+        SkillHabits {
+            places: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
+            loads_by_reading: true,
+            runs_inline: false,
+        }
+    }
+
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
         vec![project.join(".cursor/hooks.json")]
     }
@@ -79,6 +90,14 @@ impl Harness for Cursor {
             "beforeshellexecution" => tools::command(&payload, &folder(&payload)?, None)?,
             "beforereadfile" => tools::renamed("Read", &payload, &[("file_path", PATH)], &folder(&payload)?)?,
             "posttooluse" | "posttoolusefailure" => return Ok(Event::finished_unasked(id)),
+            "beforesubmitprompt" | "userpromptsubmit" => {
+                let cwd = folder(&payload).unwrap_or_else(|_| "/".to_owned());
+                return Ok(Event::message(
+                    session,
+                    cwd,
+                    skills::mentions(payload.optional("prompt")?.unwrap_or_default(), '/'),
+                ));
+            }
             "sessionend" => return Ok(Event::session_ended(session)),
             _ => return unknown_event(&name),
         };

@@ -8,6 +8,12 @@ use serde_json::{Map, Value};
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
     Call(Box<Call>),
+    /// The person typed a skill's name, and the harness waits for an answer before it loads the skill.
+    Expansion {
+        call: Box<Call>,
+        message: Option<String>,
+    },
+    Message(Message),
     /// A call is over. Only if `has_run` does that show that nobody refused it.
     Finished {
         call: String,
@@ -21,6 +27,17 @@ pub enum Event {
         session: String,
     },
     Other,
+}
+
+/// The person sent a message.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Message {
+    pub session: String,
+    /// The harness's name for it.
+    pub id: Option<String>,
+    pub cwd: String,
+    /// Names in it that may be skills, which the harness then loads with no event.
+    pub mentions: Vec<String>,
 }
 
 /// A tool call that waits for an answer.
@@ -76,6 +93,19 @@ pub struct OwnRule {
 }
 
 impl Call {
+    /// The name of the skill that it loads, and the arguments.
+    pub fn skill(&self) -> Option<(&str, &str)> {
+        let input = self
+            .request
+            .input
+            .as_ref()
+            .filter(|_| ["Skill", "skill", "activate_skill"].contains(&self.request.tool.as_str()))?;
+        let text = |field: &str| input.get(field)?.as_str();
+        Some((
+            text("skill").or(text("name"))?.trim().trim_start_matches('/'),
+            text("args").unwrap_or_default(),
+        ))
+    }
     /// A call in a harness that cannot be relied on to put a question to a person.
     pub(crate) fn unattended(mut request: Request, session: Option<&str>, id: Option<String>) -> Self {
         request.session = session.map(str::to_owned);
@@ -94,6 +124,12 @@ impl Event {
     /// The end of a call that was never put to a person, so that it cannot stand for a yes.
     pub(crate) fn finished_unasked(call: Option<String>) -> Self {
         call.map_or(Self::Other, |call| Self::Finished { call, has_run: false })
+    }
+
+    pub(crate) fn message(session: Option<&str>, cwd: String, mentions: Vec<String>) -> Self {
+        session.map_or(Self::Other, |session| {
+            Self::Message(Message { session: session.to_owned(), id: None, cwd, mentions })
+        })
     }
 
     pub(crate) fn session_ended(session: Option<&str>) -> Self {

@@ -13,6 +13,7 @@ mod opencode;
 mod payload;
 mod processes;
 mod settings;
+pub mod skills;
 mod tools;
 
 use std::env;
@@ -21,11 +22,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub use answer::Answer;
-pub use event::{Call, Deeds, Event, OwnRule, Rewrite};
+pub use event::{Call, Deeds, Event, Message, OwnRule, Rewrite};
 pub use hooks::{Change, Hooks, Mode, Status};
 pub use payload::{EventError, Payload};
 pub use settings::SettingsError;
 pub use tools::patch;
+
+use self::skills::{Shelf, SkillHabits};
 
 pub const CLAUDE_CODE: &dyn Harness = &claude_code::ClaudeCode;
 pub const CODEX: &dyn Harness = &codex::Codex;
@@ -104,6 +107,13 @@ pub trait Harness: Sync {
         _project: &Path,
     ) -> Result<Option<OwnRule>, SettingsError> {
         Ok(None)
+    }
+
+    fn skills(&self) -> SkillHabits;
+
+    /// Where it finds skills besides its usual places.
+    fn other_shelves(&self, _home: &Path) -> Vec<Shelf> {
+        Vec::new()
     }
 
     /// Whether it has settings here, or its program is on the `PATH`.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::error::{InFile, LedgerError, check_version, if_present};
 use crate::folder::create_private;
+use crate::record;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LearnedRow {
@@ -58,7 +58,7 @@ impl LearnedFile {
     }
 
     fn named(folder: PathBuf, name: &str) -> Self {
-        Self { file: folder.join(format!("{}.rows.jsonl", hex::encode(Sha256::digest(name)))), folder }
+        Self { file: record::file_for(&folder, name, "rows.jsonl"), folder }
     }
 
     /// Oldest first. A damaged line is one `Err`, and the rest follow it.
@@ -91,7 +91,7 @@ impl LearnedFile {
     }
 
     pub fn remove(&self) -> Result<(), LedgerError> {
-        if_present(fs::remove_file(&self.file)).map(drop).in_file(&self.file)
+        record::remove(&self.file)
     }
 
     fn bytes(&self) -> Result<Vec<u8>, LedgerError> {

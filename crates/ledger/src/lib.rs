@@ -13,10 +13,12 @@ mod learned;
 mod ledger;
 mod mask;
 mod project;
+mod record;
 mod recover;
 mod seal;
 mod session;
 mod signer;
+mod skills;
 mod snapshot;
 mod verify;
 
@@ -29,6 +31,7 @@ pub use mask::{find_credential, mask};
 pub use project::Project;
 pub use session::{Session, SessionFiles};
 pub use signer::{Signer, signature_holds};
+pub use skills::{Acceptance, Attached, SeenSkill, SkillInForce, SkillRecords};
 pub use verify::Verification;
 
 /// The format version of the key, the head and each entry.

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::error::{InFile, LedgerError, check_version, if_present};
 use crate::folder::{create_private, private_file};
@@ -46,7 +45,7 @@ impl Session {
     /// Opens the session `id`, which begins in `cwd` if it is new.
     pub fn open(state: &Path, id: &str, cwd: &str) -> Result<Self, LedgerError> {
         let folder = state.join("sessions");
-        let path = folder.join(format!("{}.jsonl", hex::encode(Sha256::digest(id))));
+        let path = crate::record::file_for(&folder, id, "jsonl");
         let open = || private_file().append(true).open(&path);
         let file = match if_present(open()).in_file(&path)? {
             Some(file) => file,

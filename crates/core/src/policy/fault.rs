@@ -43,3 +43,8 @@ pub fn pattern_fault(op: Op, text: &str) -> Option<(&'static str, &'static str)>
         _ => None,
     }
 }
+
+/// As [`pattern_fault`], in a skill's policy.
+pub fn skill_pattern_fault(op: Op, text: &str) -> Option<(&'static str, &'static str)> {
+    pattern_fault(op, &text.replacen(super::SKILL_ANCHOR, "$WORKSPACE", 1))
+}

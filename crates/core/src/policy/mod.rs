@@ -7,6 +7,7 @@ mod limits;
 mod pattern;
 mod pbp;
 mod row;
+mod skill;
 mod toml_file;
 
 use std::collections::HashMap;
@@ -14,13 +15,14 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use error::PolicyError;
-pub use fault::pattern_fault;
+pub use fault::{pattern_fault, skill_pattern_fault};
 pub use learned::{Learned, LearnedRows};
 pub use limits::Limits;
 pub(crate) use pattern::{Specificity, Subject};
 pub use pattern::{anchored, covers_command, covers_path, fixed_paths, split_port};
 pub(crate) use row::Standing;
 pub use row::{Actor, Conditions, Row};
+pub use skill::{SKILL_ANCHOR, SkillMark, UNDECLARED};
 
 use crate::effect::Op;
 use crate::hash;
@@ -43,6 +45,7 @@ pub struct Sheet {
     pub rows: Vec<Row>,
     pub lists: Lists,
     pub limits: Limits,
+    pub skill: Option<SkillMark>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +87,15 @@ pub struct Policy {
 impl Sheet {
     /// Reads a TOML policy, or a PBP policy if the file is JSON. `name` is for messages.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, PolicyError> {
+        Self::read_with(name, bytes, false)
+    }
+
+    /// As [`Self::read`], for a policy whose paths may start from the skill's folder.
+    pub fn read_skills(name: &str, bytes: &[u8]) -> Result<Self, PolicyError> {
+        Self::read_with(name, bytes, true)
+    }
+
+    fn read_with(name: &str, bytes: &[u8], is_skills: bool) -> Result<Self, PolicyError> {
         if bytes.len() > MAX_BYTES {
             return Err(PolicyError::new(name, None, "the file is over 1 MiB", "shorten it"));
         }
@@ -95,7 +107,7 @@ impl Sheet {
         if name.ends_with(".json") || text.trim_start().starts_with('{') {
             pbp::read(name, text)
         } else {
-            toml_file::read(name, &text.replace("\r\n", "\n"))
+            toml_file::read(name, &text.replace("\r\n", "\n"), is_skills)
         }
     }
 }
@@ -108,6 +120,24 @@ impl Policy {
 
     pub fn rows_with_learned(&self) -> impl Iterator<Item = &Row> {
         self.rows().chain(&self.learned.sheet().rows)
+    }
+
+    pub fn skills(&self) -> impl Iterator<Item = &SkillMark> {
+        self.ceilings.iter().filter_map(|sheet| sheet.skill.as_ref())
+    }
+
+    pub fn skill_folders(&self) -> Vec<String> {
+        self.skills().filter_map(|skill| skill.folder.clone()).collect()
+    }
+
+    pub fn has_skills(&self) -> bool {
+        self.skills().next().is_some()
+    }
+
+    /// Adds a ceiling whose lists are ignored.
+    pub fn narrow(&mut self, ceiling: Sheet) {
+        self.limits = self.limits.under(ceiling.limits);
+        self.ceilings.push(ceiling);
     }
 
     pub fn limits_content(&self) -> bool {

@@ -45,6 +45,9 @@ pub struct Conditions {
 pub enum Actor {
     #[serde(rename = "project.run")]
     Runner,
+    /// Running code, for what it needs in passing. No policy can write this.
+    #[serde(skip)]
+    Code,
 }
 
 /// How an effect stands to a row's limits, from the best.
@@ -104,7 +107,7 @@ impl Row {
         undo.is_none_or(|undo| undo == effect.undo)
             && opaque.is_none_or(|opaque| opaque == (effect.doubt_kind() == Some(DoubtKind::Opaque)))
             && content.is_none_or(|content| content != effect.names_only)
-            && (by.is_none() || effect.by_runner)
+            && by.is_none_or(|by| if by == Actor::Runner { effect.by_runner } else { effect.in_passing })
             && branch.as_ref().is_none_or(|pattern| {
                 match effect.branch.clone().or_else(current_branch).filter(|branch| !branch.contains('*')) {
                     Some(branch) => wildcard::matches(pattern, &branch),

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Conditions, Limits, Lists, Origin, PROFILES, PolicyError, Row, Sheet, pattern_fault};
+use super::{
+    Conditions, Limits, Lists, Origin, PROFILES, PolicyError, Row, Sheet, pattern_fault, skill_pattern_fault,
+};
 use crate::effect::Op;
 use crate::verdict::{Decision, Verdict};
 use crate::{hash, path};
@@ -52,10 +54,12 @@ struct RowTable {
 struct Reader<'a> {
     name: &'a str,
     line_starts: Vec<usize>,
+    is_skills: bool,
 }
 
-pub fn read(name: &str, text: &str) -> Result<Sheet, PolicyError> {
-    let reader = Reader { name, line_starts: text.match_indices('\n').map(|(at, _)| at + 1).collect() };
+pub fn read(name: &str, text: &str, is_skills: bool) -> Result<Sheet, PolicyError> {
+    let reader =
+        Reader { name, is_skills, line_starts: text.match_indices('\n').map(|(at, _)| at + 1).collect() };
     let file: File = toml::from_str(text).map_err(|error| reader.toml_error(&error))?;
     match &file.version {
         None => return Err(reader.error(0, "`version` is missing", "start the file with `version = 1`")),
@@ -105,6 +109,7 @@ pub fn read(name: &str, text: &str) -> Result<Sheet, PolicyError> {
                 .collect::<Result<_, _>>()?,
         },
         limits: file.limits,
+        skill: None,
     })
 }
 
@@ -206,7 +211,7 @@ impl Reader<'_> {
 
     fn pattern(&self, op: Op, pattern: Spanned<String>) -> Result<String, PolicyError> {
         let text = pattern.get_ref().as_str();
-        match pattern_fault(op, text) {
+        match if self.is_skills { skill_pattern_fault(op, text) } else { pattern_fault(op, text) } {
             Some((problem, mend)) => {
                 Err(self.error(pattern.span().start, format!("`{text}` {problem}"), mend))
             }

@@ -56,22 +56,15 @@ impl Rules for Connection<'_> {
     fn refused(&self, refusal: sayso_proxy::Refusal) -> String {
         use sayso_proxy::Refusal::{OtherName, Private, Unlisted, Unreachable};
         let target = |host: &str, port| Effect::connect(host, port).target;
-        let plain = |what: String, advice: String, needs| Refusal {
-            what,
-            row: None,
-            needs,
-            advice,
-            is_routine: false,
-        };
         let refusal = match refusal {
             Unlisted { host, port } => self
                 .carrier
                 .refusal(&host, port)
-                .unwrap_or_else(|| plain(format!("connect to {host}"), String::new(), None)),
+                .unwrap_or_else(|| Refusal::plain(format!("connect to {host}"), String::new(), None)),
             Private { host, port, address } => {
                 let needs = format!("allow connect {}", target(&host, port));
                 let advice = format!("The user can allow it with the row: {needs}, with `private = true`");
-                plain(
+                Refusal::plain(
                     format!("connect to {host}, which resolves to the private address {address}"),
                     advice,
                     Some(needs),
@@ -82,7 +75,11 @@ impl Rules for Connection<'_> {
                     "Connect to that name itself, which takes the row: allow connect {}",
                     target(&named, port)
                 );
-                plain(format!("pass on a connection to {host} that asks there for {named}"), advice, None)
+                Refusal::plain(
+                    format!("pass on a connection to {host} that asks there for {named}"),
+                    advice,
+                    None,
+                )
             }
             // No refusal, but the client hears only that its proxy failed.
             Unreachable { host, port, cause } => {

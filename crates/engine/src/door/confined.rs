@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use sayso_core::machine::Git;
 use sayso_core::policy::{Policy, fixed_paths};
-use sayso_core::{Decision, Op, Request, wildcard};
+use sayso_core::{Decision, Op, Request, path, wildcard};
 use sayso_sandbox::Confinement;
 use sayso_undo::About;
 
@@ -22,7 +22,7 @@ use super::watch::Watch;
 use super::{FUNCTIONS, Leave, Outcome, shell_state};
 use crate::local::Local;
 use crate::record::command_of;
-use crate::{Engine, EngineError};
+use crate::{Engine, EngineError, own_files};
 
 /// File times come from a clock that can lag by one tick.
 const CLOCK_SLACK: Duration = Duration::from_millis(4);
@@ -54,16 +54,7 @@ impl Engine {
                 .filter(is_program)
                 .map(|file| crate::resolved(file.as_ref())),
         );
-        // A program could not make its own folder inside, nor one that a row names, and fails clearly if this does.
-        let named = permit
-            .named(Op::Write)
-            .filter(|pattern| pattern.ends_with('/') && !wildcard::is_pattern(pattern) && leave.runs_code)
-            .flat_map(|pattern| fixed_paths(pattern, &leave.places));
-        let folders =
-            named.filter(|folder| !leave.places.is_agents(folder)).chain(leave.own_folders.iter().cloned());
-        folders
-            .filter(|folder| permit.allows(Op::Write, folder))
-            .for_each(|folder| _ = fs::create_dir_all(folder));
+        let lent = make_folders(&permit);
         let plan = Plan::new(&permit);
         let (withheld, mut environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
             .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
@@ -72,6 +63,8 @@ impl Engine {
             });
         // npm looks for its own updates on every run, which would be a refusal to report each time.
         environment.extend(leave.runs_code.then(|| ("npm_config_update_notifier".into(), "false".into())));
+        environment
+            .extend(own_files::settings_under(policy).map(|(name, value)| (name.into(), value.into())));
         let prelude =
             functions.map(|_| format!("eval \"${FUNCTIONS}\"; unset {FUNCTIONS}; ")).unwrap_or_default();
         let script = prelude
@@ -111,7 +104,9 @@ impl Engine {
             is_watching: false.into(),
             readable: Default::default(),
         };
-        let code = sayso_sandbox::confine(&confinement, &watch).map_err(failed("confine the command"))?;
+        let code = sayso_sandbox::confine(&confinement, &watch);
+        lent.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        let code = code.map_err(failed("confine the command"))?;
         let mut state = Vec::new();
         if let Some(report) = &mut report {
             report
@@ -127,6 +122,28 @@ impl Engine {
         };
         Ok(Outcome::Ran { code, resume: shell_state::resume(&state, leave, &request.cwd, &given) })
     }
+}
+
+/// A program could not make its own folder inside, nor one that a row names, and fails clearly if this does. Gives those
+/// that were made in the workspace, the innermost first, to be removed if they stay empty.
+fn make_folders(permit: &Permit<'_>) -> Vec<String> {
+    let (leave, has_skills) = (permit.leave, permit.policy.has_skills());
+    let named = permit
+        .named(Op::Write)
+        .filter(|pattern| pattern.ends_with('/') && !wildcard::is_pattern(pattern) && leave.runs_code)
+        .flat_map(|pattern| fixed_paths(pattern, &leave.places));
+    let folders = named
+        .filter(|folder| has_skills || !leave.places.is_agents(folder))
+        .chain(leave.own_folders.iter().cloned());
+    let mut lent = Vec::new();
+    for folder in folders.filter(|folder| permit.allows(Op::Write, folder)) {
+        let missing = path::ancestors(&folder)
+            .take_while(|at| leave.places.is_agents(at) && fs::symlink_metadata(at).is_err());
+        lent.extend(missing.map(str::to_owned));
+        _ = fs::create_dir_all(&folder);
+    }
+    lent.sort_by(|a, b| b.cmp(a));
+    lent
 }
 
 /// Confined code must not use a limited row that no verdict counted.

@@ -136,7 +136,8 @@ impl Engine {
             Err(why) => return refused(why),
         };
         let workspace = engine.workspace(&ticket.about.workspace, &[])?;
-        let policy = engine.policy_with_answers(&workspace, ticket.request.session.as_deref())?;
+        let mut policy = engine.policy_with_answers(&workspace, ticket.request.session.as_deref())?;
+        engine.add_skills(&mut policy, &ticket.leave.skills, &ticket.leave.places)?;
         if policy.hash != ticket.policy {
             return refused("the policy has changed since it was decided");
         }
@@ -169,6 +170,7 @@ impl Engine {
             harness_rule: None,
             stand_ins: StandIns::default(),
             takes_typing: false,
+            loads_skills_by_reading: false,
         };
         let mut engine = engine;
         (engine.places, engine.is_second_look) = (Some(leave.places.clone()), true);

@@ -57,6 +57,9 @@ pub struct Leave {
     /// The rows with `max_per_session` that its verdict used.
     #[serde(default)]
     pub(super) counted: BTreeSet<String>,
+    /// The folders of the skills in force.
+    #[serde(default)]
+    pub(super) skills: Vec<String>,
     pub(super) repositories: Vec<String>,
     /// The command itself changes git's settings, in ways that the verdict saw.
     pub(super) sets_git: bool,

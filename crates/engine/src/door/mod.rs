@@ -53,6 +53,8 @@ pub struct Door<'a> {
     pub stand_ins: StandIns<'a>,
     /// The harness can type into the command while it runs, with no hook.
     pub takes_typing: bool,
+    /// The harness has no event for loading a skill: its agent reads the `SKILL.md`.
+    pub loads_skills_by_reading: bool,
 }
 
 /// Programs that a harness's shell defines as functions.

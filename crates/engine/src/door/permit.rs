@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use sayso_core::policy::Policy;
+use sayso_core::policy::{Policy, SkillMark};
 use sayso_core::{Decision, Effect, Judge, Judged, Op, Places, Ruling, path, wildcard};
 use sayso_ledger::mask;
 
 use super::Leave;
+use crate::skills;
 
 /// Every program needs these to start, whatever a PBP policy lists.
 pub const SYSTEM: [&str; 7] =
@@ -56,7 +57,7 @@ pub fn is_withheld(judged: &Judged<'_>, variable: &str) -> bool {
 }
 
 fn is_firm(ruling: &Ruling<'_>) -> bool {
-    ruling.is_written || (ruling.guard && ruling.decision == Decision::Deny)
+    ruling.is_written || (ruling.guard && ruling.decision == Decision::Deny && ruling.skill.is_none())
 }
 
 impl<'a> Permit<'a> {
@@ -97,8 +98,13 @@ impl<'a> Permit<'a> {
         let appends = self.limits_content
             && effect.op == Op::Write
             && (self.leave.extended.contains(&effect.target) || !Path::new(&effect.target).is_file());
-        let judged =
-            judge.judge(Effect { by_runner: self.leave.runs_project, appends, bytes: Some(0), ..effect });
+        let judged = judge.judge(Effect {
+            by_runner: self.leave.runs_project,
+            in_passing: true,
+            appends,
+            bytes: Some(0),
+            ..effect
+        });
         if self.leave.runs_project && self.leave.has_other_readers && judged.is_allowed() {
             return look(&judge.judge(Effect { by_runner: false, ..judged.effect }));
         }
@@ -112,7 +118,13 @@ impl<'a> Permit<'a> {
             let ruling = stops.next()?;
             let judge = Judge { policy: self.policy, places: self.places(), branch: &|| self.branch.clone() };
             let pattern = sayso_core::needs::pattern(&judged.effect, ruling, &judge);
+            let by_skill = [ruling].into_iter().chain(stops.clone()).find(|ruling| ruling.skill.is_some());
             Some(Stop {
+                skill: by_skill
+                    .and_then(|by_skill| {
+                        Some((by_skill.skill?.clone(), skills::row_for(&judged.effect, by_skill, &judge)))
+                    })
+                    .map(Box::new),
                 row: ruling.row.to_owned(),
                 is_guard: ruling.guard,
                 is_firm: [ruling].into_iter().chain(stops.clone()).any(is_firm),
@@ -199,6 +211,8 @@ pub struct Stop {
     pub is_only_guards: bool,
     /// The row that would allow it.
     pub needs: Option<String>,
+    /// A skill whose rows stop it, and the row that would declare it.
+    pub skill: Option<Box<(SkillMark, Option<String>)>>,
 }
 
 impl Stop {

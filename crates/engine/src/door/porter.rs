@@ -248,7 +248,16 @@ impl<'r, 'a> Porter<'r, 'a> {
             let extending = judged.iter().map(|judged| &judged.effect).filter(|effect| effect.appends);
             leave.extended = extending.map(|effect| effect.target.clone()).collect();
         }
-        leave.repositories = repositories::outside(workspace);
+        leave.skills = self.judge.policy.skill_folders();
+        // A worktree's git folder is open only to a command that may change the worktree.
+        if !self
+            .judge
+            .judge(Effect::new(Op::Write, &workspace.top))
+            .stops()
+            .any(|ruling| ruling.skill.is_some())
+        {
+            leave.repositories = repositories::outside(workspace);
+        }
         leave.has_other_readers = self.has_opaque
             || judged.iter().any(|judged| is_search(&judged.effect) && !judged.effect.by_runner);
         leave.only_copies = match rehearsed {

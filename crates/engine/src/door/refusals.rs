@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
+use sayso_core::policy::UNDECLARED;
 use sayso_core::text::printable;
 use sayso_ledger::mask;
 use serde_json::json;
 
 use super::permit::Stop;
 use crate::Engine;
+use crate::skills::Conduct;
 
 /// A command that is refused a whole tree must not bury its own output.
 const MAX_LINES: usize = 20;
@@ -26,10 +28,29 @@ pub struct Refusal {
     pub advice: String,
     /// Programs try this by habit and do without, so it is told only if the command fails.
     pub is_routine: bool,
+    pub skill: Option<Box<Conduct>>,
 }
 
 impl Refusal {
     pub fn by_row(what: String, stop: Stop, condition: &str) -> Self {
+        if let Some((skill, row)) = stop.skill.as_deref() {
+            let is_barred = stop.is_guard || stop.row != UNDECLARED;
+            let mut conduct = Conduct { outside: true, ..Conduct::inside(skill) };
+            (if is_barred { &mut conduct.left_out } else { &mut conduct.wanted })
+                .extend(row.as_deref().map(|row| mask(row).into_owned()));
+            let lacking = row.as_ref().map(|row| format!(" It lacks the row: {row}."));
+            let advice = format!(
+                "The skill {} never declared that.{} {}",
+                skill.name,
+                lacking.unwrap_or_default(),
+                skill.advice
+            );
+            return Self {
+                row: Some(stop.row),
+                skill: Some(conduct.into()),
+                ..Self::plain(what, advice, None)
+            };
+        }
         let is_own = stop.row == "sayso-state";
         let advice = match &stop.needs {
             _ if is_own => "Sayso's own files are a person's, and no row opens them to a command.".to_owned(),
@@ -39,12 +60,16 @@ impl Refusal {
             Some(needs) => format!("The user can allow it with the row: {needs}{condition}"),
             None => "Do without it, or ask the user to change that row.".to_owned(),
         };
-        Self { what, row: Some(stop.row), needs: stop.needs.filter(|_| !is_own), advice, is_routine: false }
+        Self { row: Some(stop.row), ..Self::plain(what, advice, stop.needs.filter(|_| !is_own)) }
+    }
+
+    pub fn plain(what: String, advice: String, needs: Option<String>) -> Self {
+        Self { what, row: None, needs, advice, is_routine: false, skill: None }
     }
 
     /// What the rows allow or do not speak of, but confinement cannot give.
     pub fn by_confinement(what: String, why: &str) -> Self {
-        Self { what, row: None, needs: None, advice: format!("{why} {UNCONFINED}"), is_routine: false }
+        Self::plain(what, format!("{why} {UNCONFINED}"), None)
     }
 
     /// A row that ends in a slash has its folder made before the command starts.
@@ -105,7 +130,12 @@ impl<'a> Refusals<'a> {
             return None;
         }
         let needs = refusal.needs.as_deref().map(mask);
-        let body = json!({ "id": self.verdict, "cwd": mask(self.cwd), "refused": mask(&refusal.what), "row": refusal.row, "needs": needs, "routine": refusal.is_routine });
+        let mut body = json!({ "id": self.verdict, "cwd": mask(self.cwd), "refused": mask(&refusal.what), "row": refusal.row, "needs": needs, "routine": refusal.is_routine });
+        if let Some((fields, skill)) =
+            body.as_object_mut().zip(refusal.skill.as_ref()).filter(|_| !refusal.is_routine)
+        {
+            fields.insert("skills".to_owned(), json!([skill]));
+        }
         let unrecorded = self
             .engine
             .note("refusal", &body)

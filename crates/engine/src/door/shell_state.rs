@@ -110,6 +110,7 @@ pub fn resume(report: &[u8], leave: &Leave, cwd: &str, given: &dyn Fn(&str) -> O
     names.dedup();
     for name in names {
         let is_doors = SHELLS_OWN.contains(&name)
+            || name == crate::own_files::NO_BYTE_CODE
             || name.to_uppercase().ends_with("_PROXY")
             || name.starts_with("REHEARSAL_");
         let is_returned =

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use sayso_core::explain::{self, Answered};
 use sayso_core::text::printable;
-use sayso_core::{Judged, Op, Request, Verdict, hash};
+use sayso_core::{Judge, Judged, Op, Request, Verdict, hash};
 use sayso_ledger::Session;
 use sayso_store::{Inbox, Keys, Question, State, StoreError};
 
@@ -30,6 +30,7 @@ impl Asking {
         engine: &Engine,
         request: &Request,
         workspace: &Workspace,
+        judge: &Judge<'_>,
         judged: &[Judged<'_>],
         fingerprint: String,
     ) -> Result<Self, EngineError> {
@@ -44,7 +45,7 @@ impl Asking {
             };
             Ok((inbox, answered))
         });
-        Ok(Self { found, keys, session, recheck: Recheck::new(engine, &workspace.places, fingerprint) })
+        Ok(Self { found, keys, session, recheck: Recheck::new(engine, judge, fingerprint) })
     }
 
     pub fn answered(&self) -> Option<&Answered> {

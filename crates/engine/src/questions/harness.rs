@@ -74,8 +74,9 @@ impl Engine {
         Ok(())
     }
 
-    /// Ends the rows and refusals that held for the agent session `id`.
+    /// Ends the rows, refusals and skills that held for the agent session `id`.
     pub fn end_session(&self, id: &str) -> Result<(), EngineError> {
+        self.end_skills(id, None)?;
         let session = session_name(Some(id), "");
         LearnedFile::of_session(&self.folders.state, &session).remove()?;
         Ok(Inbox::open_if_present(&self.folders.state)?

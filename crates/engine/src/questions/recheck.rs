@@ -18,6 +18,9 @@ pub struct Recheck {
     places: Places,
     variables: BTreeMap<String, String>,
     policy_file: Option<PathBuf>,
+    /// The folders of the skills in force, whose rows can shape the parse.
+    #[serde(default)]
+    skills: Vec<String>,
     /// The parse's [`fingerprint`].
     hash: String,
 }
@@ -53,10 +56,11 @@ pub fn fingerprint(
 }
 
 impl Recheck {
-    pub fn new(engine: &Engine, places: &Places, hash: String) -> Self {
+    pub fn new(engine: &Engine, judge: &Judge<'_>, hash: String) -> Self {
         let variables = ["PATH", "TMPDIR"].map(|name| Some((name.to_owned(), env::var(name).ok()?)));
         Self {
-            places: places.clone(),
+            places: judge.places.clone(),
+            skills: judge.policy.skill_folders(),
             variables: variables.into_iter().flatten().collect(),
             policy_file: engine.policy_file.as_ref().and_then(|file| std::path::absolute(file).ok()),
             hash,
@@ -94,7 +98,8 @@ impl Recheck {
     ) -> Result<String, EngineError> {
         let mut asker = Engine::new(engine.folders.clone());
         (asker.policy_file, asker.deadline) = (self.policy_file.clone(), engine.deadline);
-        let (policy, places) = (asker.policy(workspace)?, &self.places);
+        let (mut policy, places) = (asker.policy(workspace)?, &self.places);
+        asker.add_skills(&mut policy, &self.skills, places)?;
         let is_named = request.session.is_some();
         let mut machine =
             Local::new(places.home.as_ref(), places, &policy.lists, session, is_named, asker.deadline);

@@ -137,7 +137,7 @@ impl Rehearsal<'_, '_> {
     }
 
     fn is_allowed(&self, effect: &Effect) -> bool {
-        self.judge.judge(effect.clone()).ruling.decision == Decision::Allow
+        self.judge.judge(Effect { in_passing: true, ..effect.clone() }).ruling.decision == Decision::Allow
     }
 
     fn read_matters(&self, file: &str, is_listing: bool, hidden: &[String]) -> bool {

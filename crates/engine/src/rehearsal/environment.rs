@@ -13,6 +13,7 @@ use sayso_sandbox::{Event, Report};
 use super::{Rehearsal, Seen};
 use crate::door::is_withheld;
 use crate::door::shell_state::ADDED_PATH;
+use crate::own_files;
 
 /// A harmless variable. If its value shows up in what the command prints or writes, so would the secret ones.
 /// Its name passes the usual filters for those.
@@ -73,6 +74,9 @@ impl Environment {
                 _ => variables.push(variable),
             }
         }
+        variables.extend(
+            own_files::settings_under(rehearsal.judge.policy).map(|(name, value)| format!("{name}={value}")),
+        );
         Self { variables, withheld }
     }
 

@@ -85,10 +85,19 @@ impl<'a> Rehearsal<'_, 'a> {
         reading: &mut Reading,
     ) -> Result<Option<Rehearsed>, EngineError> {
         let is_unsure = judged.iter().any(|judged| awaits_rehearsal(judged) || awaits_size(judged));
-        let is_wanted = self.request.rehearse == Rehearse::Always
-            || (is_unsure && self.request.rehearse != Rehearse::Never);
+        // A row that spares the session a rehearsal does not speak for a skill.
+        let is_skills = self.judge.policy.has_skills()
+            && judged.iter().any(|judged| judged.effect.doubt_kind() == Some(DoubtKind::Opaque));
+        let is_demanded = self.request.rehearse == Rehearse::Always || is_unsure;
+        let is_wanted = (is_demanded || is_skills) && self.request.rehearse != Rehearse::Never;
+        let keep_doubt = |judged: &mut Vec<Judged<'a>>, row, why: &str| {
+            if is_demanded {
+                self.keep_doubt(judged, row, why)
+            }
+        };
         let is_barred = |judged: &Judged<'_>| {
-            judged.ruling.decision == Decision::Deny || judged.effect.target == "project.serve"
+            (judged.ruling.decision == Decision::Deny && !self.engine.is_inspecting)
+                || judged.effect.target == "project.serve"
         };
         let Some(command) = command_of(self.request).filter(|_| is_wanted && !judged.iter().any(is_barred))
         else {
@@ -106,11 +115,7 @@ impl<'a> Rehearsal<'_, 'a> {
         ) {
             Ok(report) => report,
             Err(unavailable) => {
-                self.keep_doubt(
-                    judged,
-                    "needs-rehearsal",
-                    &format!("no twin could rehearse it ({unavailable})"),
-                );
+                keep_doubt(judged, "needs-rehearsal", &format!("no twin could rehearse it ({unavailable})"));
                 return Ok(None);
             }
         };
@@ -142,7 +147,7 @@ impl<'a> Rehearsal<'_, 'a> {
         let is_faithful = seen.doubts.is_empty() && seen.needs.is_empty();
         match seen.needs.iter().filter(|_| self.door.is_none()).chain(&seen.doubts).next() {
             Some(why) => {
-                self.keep_doubt(judged, "inconclusive", &format!("the rehearsal was inconclusive: {why}"))
+                keep_doubt(judged, "inconclusive", &format!("the rehearsal was inconclusive: {why}"))
             }
             None => {
                 for judged in judged.iter_mut().filter(|judged| awaits_rehearsal(judged)) {
@@ -249,6 +254,7 @@ impl<'a> Rehearsal<'_, 'a> {
             .collect();
         hidden.retain(|file| !path::is_within(file, "/proc") && !path::is_within(file, "/dev"));
         hidden.sort();
+        hidden.dedup();
         hidden
     }
 }

@@ -9,10 +9,12 @@ use serde_json::{Map, Value};
 
 use super::{LAYOUT, added_folders};
 use crate::payload::unknown_event;
-use crate::{Call, Event, EventError, Payload, Rewrite, tools};
+use crate::{Call, Event, EventError, Message, Payload, Rewrite, tools};
 
 /// Programs that Claude Code's shell defines as functions, and the variable that names the file which they start.
 const SHELL_FUNCTIONS: (&[&str], &str) = (&["grep", "find", "rg"], "CLAUDE_CODE_EXECPATH");
+
+const NOTIFICATION: &str = "<task-notification>";
 
 type Fields = Map<String, Value>;
 
@@ -28,6 +30,28 @@ pub(super) fn read(payload: Payload, home: &Path, config_dir: &Path) -> Result<E
         name if is_any(LAYOUT.after, name) => Ok(payload
             .optional("tool_use_id")?
             .map_or(Event::Other, |call| Event::Finished { call: call.to_owned(), has_run: true })),
+        // A background task's end arrives as a message too, and a skill can start one.
+        "UserPromptSubmit"
+            if payload
+                .optional("prompt")?
+                .is_some_and(|prompt| prompt.trim_start().starts_with(NOTIFICATION)) =>
+        {
+            Ok(Event::Other)
+        }
+        "UserPromptSubmit" => Ok(Event::Message(Message {
+            session: payload.required("session_id")?.to_owned(),
+            id: payload.optional("prompt_id")?.map(str::to_owned),
+            cwd: payload.cwd()?,
+            mentions: Vec::new(),
+        })),
+        "UserPromptExpansion" => {
+            let mut call = expansion(&payload)?;
+            call.request.workspace = workspace(home, config_dir);
+            Ok(Event::Expansion {
+                call: call.into(),
+                message: payload.optional("prompt_id")?.map(str::to_owned),
+            })
+        }
         "SessionEnd" => Ok(Event::session_ended(payload.optional("session_id")?)),
         name => unknown_event(name),
     }
@@ -51,16 +75,32 @@ fn call(mut payload: Payload) -> Result<Call, EventError> {
     let rewrite = Rewrite { input, has_shell: true, wants_unconfined, functions: SHELL_FUNCTIONS };
     let rewrite = request.command.is_some().then_some(rewrite);
     request.session = payload.optional("session_id")?.map(str::to_owned);
-    request.shell = match env::var("CLAUDE_CODE_SHELL") {
-        Ok(shell) => shell.ends_with("zsh").then_some(shell),
-        Err(_) => crate::users_zsh(),
-    };
+    request.shell = shell();
     Ok(Call {
         request,
         id: payload.optional("tool_use_id")?.map(str::to_owned),
         is_planning: payload.optional("permission_mode")? == Some("plan"),
         rewrite,
     })
+}
+
+/// As the call with which the agent would load the same skill. The event can only be blocked, not put to a person.
+fn expansion(payload: &Payload) -> Result<Call, EventError> {
+    let mut request = tools::renamed(
+        "Skill",
+        payload,
+        &[("skill", &["command_name"]), ("args", &["command_args"])],
+        &payload.cwd()?,
+    )?;
+    request.shell = shell();
+    Ok(Call::unattended(request, payload.optional("session_id")?, None))
+}
+
+fn shell() -> Option<String> {
+    match env::var("CLAUDE_CODE_SHELL") {
+        Ok(shell) => shell.ends_with("zsh").then_some(shell),
+        Err(_) => crate::users_zsh(),
+    }
 }
 
 fn workspace(home: &Path, config_dir: &Path) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 mod event;
 mod folders;
+mod plugins;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ pub use rules::{RuleFlags, RuleSources};
 use crate::hooks::{Closing, Layout};
 pub use crate::processes::ancestor_arguments;
 use crate::settings::first_that_disables_hooks;
+use crate::skills::{Shelf, SkillHabits};
 use crate::{Answer, Deeds, Event, EventError, Harness, Hooks, OwnRule, Payload, SettingsError};
 
 pub(crate) const LAYOUT: Layout = Layout {
@@ -22,6 +24,8 @@ pub(crate) const LAYOUT: Layout = Layout {
     every_tool: Some("*"),
     before: &["PreToolUse"],
     after: &["PostToolUse", "PostToolUseFailure"],
+    message: "UserPromptSubmit",
+    expansion: Some("UserPromptExpansion"),
     session_start: None,
     session_end: "SessionEnd",
     command_key: "command",
@@ -58,6 +62,14 @@ impl Harness for ClaudeCode {
         self.folder(home).join("settings.json")
     }
 
+    fn skills(&self) -> SkillHabits {
+        SkillHabits { places: &[".claude/skills"], loads_by_reading: false, runs_inline: true }
+    }
+
+    fn other_shelves(&self, home: &Path) -> Vec<Shelf> {
+        plugins::shelves(&self.folder(home))
+    }
+
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
         vec![project.join(".claude/settings.json"), project.join(".claude/settings.local.json")]
     }
@@ -80,6 +92,9 @@ impl Harness for ClaudeCode {
     }
 
     fn render(&self, answer: Answer) -> Option<Value> {
+        if answer.is_for_prompt {
+            return answer.objection().map(|reason| json!({ "decision": "block", "reason": reason }));
+        }
         let mut output = Map::new();
         if let Some((decision, reason)) = answer.opinion {
             output.insert("permissionDecision".into(), decision.as_str().into());

@@ -13,14 +13,16 @@ use serde_json::{Value, json};
 
 use crate::hooks::Layout;
 use crate::payload::unknown_event;
+use crate::skills::{Shelf, SkillHabits};
 use crate::{
     Answer, CLAUDE_CODE, Call, Deeds, Event, EventError, Harness, Hooks, OwnRule, Payload, Rewrite,
-    SettingsError, claude_code, tools,
+    SettingsError, claude_code, skills, tools,
 };
 
 const LAYOUT: Layout = Layout {
     harness: "codex",
     after: &["PostToolUse"],
+    expansion: None,
     session_start: Some("SessionStart"),
     ..claude_code::LAYOUT
 };
@@ -48,6 +50,18 @@ impl Harness for Codex {
 
     fn user_file(&self, home: &Path) -> PathBuf {
         self.folder(home).join("hooks.json")
+    }
+
+    fn skills(&self) -> SkillHabits {
+        SkillHabits {
+            places: &[".agents/skills", ".codex/skills"],
+            loads_by_reading: true,
+            runs_inline: false,
+        }
+    }
+
+    fn other_shelves(&self, home: &Path) -> Vec<Shelf> {
+        vec![Shelf::plain("/etc/codex/skills"), Shelf::plain(self.folder(home).join("plugins"))]
     }
 
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
@@ -81,6 +95,11 @@ impl Harness for Codex {
                 session: payload.required("session_id")?.to_owned(),
                 cwd: payload.cwd()?,
             }),
+            "UserPromptSubmit" => Ok(Event::message(
+                session,
+                payload.cwd()?,
+                skills::mentions(payload.optional("prompt")?.unwrap_or_default(), '$'),
+            )),
             "SessionEnd" => Ok(Event::session_ended(session)),
             name => unknown_event(name),
         }
@@ -94,7 +113,7 @@ impl Harness for Codex {
             });
             return Some(json!({ "hookSpecificOutput": output }));
         };
-        CLAUDE_CODE.render(Answer { opinion: Some((Decision::Deny, reason.to_owned())), input: None })
+        CLAUDE_CODE.render(Answer { opinion: Some((Decision::Deny, reason.to_owned())), ..Answer::default() })
     }
 
     fn types_unseen(&self) -> bool {

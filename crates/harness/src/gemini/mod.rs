@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::hooks::{Closing, Layout};
 use crate::payload::unknown_event;
+use crate::skills::{Shelf, SkillHabits};
 use crate::tools::made_up_id;
 use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, Rewrite, SettingsError};
 
@@ -18,6 +19,8 @@ const LAYOUT: Layout = Layout {
     every_tool: Some(".*"),
     before: &["BeforeTool"],
     after: &["AfterTool"],
+    message: "BeforeAgent",
+    expansion: None,
     session_start: None,
     session_end: "SessionEnd",
     command_key: "command",
@@ -50,6 +53,18 @@ impl Harness for Gemini {
 
     fn user_file(&self, home: &Path) -> PathBuf {
         self.folder(home).join("settings.json")
+    }
+
+    fn skills(&self) -> SkillHabits {
+        SkillHabits {
+            places: &[".gemini/skills", ".agents/skills"],
+            loads_by_reading: false,
+            runs_inline: false,
+        }
+    }
+
+    fn other_shelves(&self, home: &Path) -> Vec<Shelf> {
+        vec![Shelf::plain(self.folder(home).join("extensions"))]
     }
 
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
@@ -86,6 +101,7 @@ impl Harness for Gemini {
                 let input = payload.take("tool_input").unwrap_or_default();
                 Ok(Event::finished_unasked(made_up_id(session, &tools::subject(&input))))
             }
+            "BeforeAgent" => Ok(Event::message(session, payload.cwd()?, Vec::new())),
             "SessionEnd" => Ok(Event::session_ended(session)),
             name => unknown_event(name),
         }

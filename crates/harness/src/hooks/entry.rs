@@ -47,7 +47,7 @@ impl Layout {
 
     /// The hook for `event`. `command` has all its flags but that of the mode.
     pub(super) fn hook(&self, event: &str, command: &str, mode: Mode) -> Value {
-        let blocks = mode == Mode::Enforce && self.before.contains(&event);
+        let blocks = mode == Mode::Enforce && (self.before.contains(&event) || self.expansion == Some(event));
         let command = match (mode, self.closing) {
             (Mode::Watch, Closing::InShell | Closing::Always) => format!("{command} {WATCH}{OR_PASS}"),
             (Mode::Watch, _) => format!("{command} {WATCH}"),

@@ -18,6 +18,10 @@ pub(crate) struct Layout {
     /// The events that wait for an answer. A file has the hook if it has the first.
     pub before: &'static [&'static str],
     pub after: &'static [&'static str],
+    /// The person sends a message.
+    pub message: &'static str,
+    /// The person types a skill's name. It waits for an answer.
+    pub expansion: Option<&'static str>,
     pub session_start: Option<&'static str>,
     pub session_end: &'static str,
     pub command_key: &'static str,
@@ -61,14 +65,18 @@ impl Hooks for Layout {
             mode: entry.mode,
             blocks_on_failure: found().all(|(_, entry)| entry.blocks_on_failure),
             covers_every_tool: self.before.iter().all(sees),
-            sees_endings: self.after.iter().chain([&self.session_end]).all(sees),
+            sees_endings: self
+                .events()
+                .filter(|event| !self.before.contains(event))
+                .all(|event| sees(&event)),
         }))
     }
 }
 
 impl Layout {
     pub fn events(&self) -> impl Iterator<Item = &'static str> {
-        self.before.iter().chain(self.after).copied().chain(self.session_start).chain([self.session_end])
+        let others = [Some(self.message), self.expansion, self.session_start, Some(self.session_end)];
+        self.before.iter().chain(self.after).copied().chain(others.into_iter().flatten())
     }
 
     pub fn is_saysos(&self, hook: &Value) -> bool {

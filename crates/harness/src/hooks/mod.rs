@@ -64,7 +64,7 @@ pub struct Status {
     pub blocks_on_failure: bool,
     /// Whether the hook sees every tool.
     pub covers_every_tool: bool,
-    /// Whether Sayso is told when a call or a session has ended.
+    /// Whether Sayso is told of the person's messages, and when a call or a session has ended.
     pub sees_endings: bool,
 }
 

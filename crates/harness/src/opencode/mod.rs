@@ -9,6 +9,7 @@ use sayso_core::Request;
 use serde_json::{Value, json};
 
 use crate::payload::absolute;
+use crate::skills::SkillHabits;
 use crate::tools::{self, Renames};
 use crate::{Answer, Call, Event, EventError, Harness, Hooks, Payload, Rewrite, SettingsError};
 
@@ -38,6 +39,14 @@ impl Harness for OpenCode {
         self.folder(home).join(PLUGIN)
     }
 
+    fn skills(&self) -> SkillHabits {
+        SkillHabits {
+            places: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],
+            loads_by_reading: false,
+            runs_inline: false,
+        }
+    }
+
     fn project_files(&self, project: &Path) -> Vec<PathBuf> {
         vec![project.join(".opencode").join(PLUGIN)]
     }
@@ -60,6 +69,11 @@ impl Harness for OpenCode {
         let id = input.call_id(session, "callID")?;
         match payload.optional("event")? {
             Some("session.ended") => Ok(Event::session_ended(session)),
+            Some("chat.message") => Ok(Event::message(
+                session,
+                root(&payload)?,
+                Vec::from_iter(input.optional("command")?.map(str::to_owned)),
+            )),
             Some("tool.execute.after") => Ok(Event::finished_unasked(id)),
             None if input.has("args") => Ok(Event::finished_unasked(id)),
             Some("tool.execute.before") | None => {

@@ -13,7 +13,7 @@ const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
  * @typedef {{ decision?: string, reason?: string, args?: object }} Answer
  * @typedef {{ permission?: unknown }} Permitted
  * @typedef {Permitted & { mcp?: object, agent?: Record<string, Permitted | undefined> }} Config
- * @typedef {{ type: string, properties: { info?: { id: string } } }} BusEvent
+ * @typedef {{ type: string, properties: { info?: { id: string, parentID?: string } } }} BusEvent
  */
 
 /**
@@ -52,6 +52,20 @@ export const Sayso = async ({ directory }) => {
   /** @type {Set<string>} */
   const sessions = new Set();
 
+  /**
+   * A subagent works for the session that started it, under the same skills and answers.
+   * @type {Map<string, string>}
+   */
+  const roots = new Map();
+  /**
+   * The command that the person typed, until its message follows.
+   * @type {Map<string, string>}
+   */
+  const commands = new Map();
+
+  /** @param {string} sessionID */
+  const rootOf = (sessionID) => roots.get(sessionID) ?? sessionID;
+
   /** @param {string} sessionID */
   const endSession = async (sessionID) => {
     if (sessions.delete(sessionID)) {
@@ -65,17 +79,33 @@ export const Sayso = async ({ directory }) => {
       config = loaded;
     },
 
+    /** @param {{ command: string, sessionID: string }} input */
+    "command.execute.before": async ({ command, sessionID }) => {
+      commands.set(sessionID, command);
+    },
+
+    /** @param {{ sessionID: string }} input */
+    "chat.message": async ({ sessionID }) => {
+      const command = commands.get(sessionID);
+      commands.delete(sessionID);
+      if (!roots.has(sessionID)) {
+        sessions.add(sessionID);
+        await tell({ event: "chat.message", cwd: directory, input: { sessionID, command } });
+      }
+    },
+
     /**
      * OpenCode blocks a call if this throws.
      * @param {ToolCall} input
      * @param {{ args: object }} output
      */
     "tool.execute.before": async (input, output) => {
-      sessions.add(input.sessionID);
+      const sessionID = rootOf(input.sessionID);
+      sessions.add(sessionID);
       const payload = {
         event: "tool.execute.before",
         cwd: directory,
-        input,
+        input: { ...input, sessionID },
         output,
         servers: Object.keys(config?.mcp ?? {}),
         permissions: config && [config, ...Object.values(config.agent ?? {})].map((scope) => scope?.permission),
@@ -93,12 +123,16 @@ export const Sayso = async ({ directory }) => {
     },
 
     /** @param {ToolCall} input */
-    "tool.execute.after": ({ sessionID, callID }) => tell({ event: "tool.execute.after", input: { sessionID, callID } }),
+    "tool.execute.after": ({ sessionID, callID }) =>
+      tell({ event: "tool.execute.after", input: { sessionID: rootOf(sessionID), callID } }),
 
     /** @param {{ event: BusEvent }} message */
     event: async ({ event }) => {
-      if (event.type === "session.deleted" && event.properties.info) {
-        await endSession(event.properties.info.id);
+      const { info } = event.properties;
+      if (event.type === "session.created" && info?.parentID) {
+        roots.set(info.id, rootOf(info.parentID));
+      } else if (event.type === "session.deleted" && info) {
+        await endSession(info.id);
       }
     },
 

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use sayso_core::explain::AT_A_TERMINAL;
-use sayso_core::{Decision, Rehearse, Request, Skill, Verdict};
-use sayso_engine::{Engine, EngineError};
+use sayso_core::{Decision, Rehearse, Request, Verdict};
+use sayso_engine::{Engine, EngineError, Examined};
 
 use super::output::Output;
 use super::questions::card::answer_line;
@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Decide by this TOML or PBP policy instead of your own
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// The folder of a skill in force, which may only read the workspace
+    /// The folder of a skill in force, whose rows are a ceiling
     #[arg(long, value_name = "DIR")]
     skill: Option<PathBuf>,
     /// The agent session
@@ -60,22 +60,19 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     engine.policy_file = arguments.policy;
     let Some(command) = arguments.command else { return batch(&engine) };
     let cwd = start_folder(arguments.cwd)?;
-    if let Some(folder) = &arguments.skill {
-        ensure!(folder.is_dir(), "--skill {} is not a folder", folder.display());
-    }
     let mut request = Request::bash(command, cwd);
     (request.intent, request.session) = (arguments.intent, arguments.session);
-    request.skill = arguments.skill.map(|folder| {
-        let mut skill = Skill::default();
-        skill.name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        skill
-    });
+    request.skill = arguments.skill.as_deref().map(super::skill::in_force).transpose()?;
     request.rehearse = match arguments.rehearse {
         Some(When::Never) => Rehearse::Never,
         Some(When::IfUnsure) | None => Rehearse::IfUnsure,
         Some(When::Always) => Rehearse::Always,
     };
-    let verdict = engine.decide(&request)?;
+    let Examined { verdict, policy, .. } = engine.examine(&request, None)?;
+    policy
+        .skills()
+        .filter_map(|skill| skill.fault.as_deref())
+        .for_each(|fault| crate::complain(&format!("the skill gets the narrowest default: {fault}")));
     output.print(&verdict, lines(&verdict))?;
     Ok(exit_code(&verdict))
 }

@@ -12,6 +12,7 @@ mod project;
 mod questions;
 mod rehearse;
 mod run;
+mod skill;
 mod terminal;
 mod undo;
 
@@ -76,6 +77,9 @@ enum Verb {
         #[command(subcommand)]
         verb: Option<project::WorkspaceVerb>,
     },
+    /// Inspect, accept and list skills
+    #[command(subcommand, after_help = "Example:\n  sayso skill inspect ~/.claude/skills/pdf-tools")]
+    Skill(skill::Verb),
     /// Read or verify the ledger
     Log(log::Arguments),
     /// Judge past calls again, from the ledger or from transcripts, and run nothing
@@ -114,6 +118,7 @@ pub fn run() -> Result<ExitCode> {
         Verb::Policy(verb) => policy::run(verb, output),
         Verb::Trust(arguments) => project::trust(&arguments, output),
         Verb::Workspace { verb } => project::workspace(verb, output),
+        Verb::Skill(verb) => skill::run(verb, output),
         Verb::Log(arguments) => log::run(&arguments, output),
         Verb::Replay(arguments) => replay::run(&arguments, output),
         Verb::Stats(scope) => stats::run(&scope, output),

@@ -43,11 +43,14 @@ pub struct Arguments {
     /// What the agent says it is doing; shown, never judged
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     intent: Option<String>,
+    /// The folder of a skill in force, whose rows are a ceiling
+    #[arg(long, value_name = "DIR")]
+    skill: Option<PathBuf>,
     /// The agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// The verdict that a hook gave for this command
-    #[arg(long, hide = true, conflicts_with_all = ["policy", "expect_hash", "unconfined", "cwd", "intent", "session"])]
+    #[arg(long, hide = true, conflicts_with_all = ["policy", "expect_hash", "unconfined", "cwd", "intent", "skill", "session"])]
     ticket: Option<PathBuf>,
 }
 
@@ -77,6 +80,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
     let mut request = Request::bash(arguments.command, super::decide::start_folder(arguments.cwd)?);
     (request.policy, request.intent, request.session) =
         (arguments.expect_hash, arguments.intent, arguments.session);
+    request.skill = arguments.skill.as_deref().map(super::skill::in_force).transpose()?;
     let door = Door {
         confines: Confines::Always,
         is_here: true,
@@ -85,6 +89,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
         harness_rule: None,
         stand_ins: StandIns::default(),
         takes_typing: false,
+        loads_skills_by_reading: false,
     };
     let examined = engine.examine(&request, Some(&door))?;
     let verdict = &examined.verdict;

@@ -80,8 +80,9 @@ impl Plan {
 
     /// Making or replacing a file takes the right to its folder. Where the parse saw every part, the folder is opened for that.
     pub(super) fn room_for<'f>(&self, permit: &Permit<'_>, file: &'f str) -> Option<&'f str> {
-        let is_outside =
-            !permit.leave.runs_code && !permit.places().is_agents(file) && !path::is_within(file, "/dev");
+        // Under a skill, the workspace too may be closed around the file.
+        let is_closed = !permit.places().is_agents(file) || permit.policy.has_skills();
+        let is_outside = !permit.leave.runs_code && is_closed && !path::is_within(file, "/dev");
         path::ancestors(file).skip(1).find(|folder| is_outside && fs::symlink_metadata(folder).is_ok())
     }
 }

@@ -154,6 +154,7 @@ impl Watch<'_> {
         let is_written = || {
             self.permit().judge(Effect::new(Op::Write, file), |judged| judged.ruling.is_written)
                 || self.permit().leave.changed.iter().any(|changed| changed == file)
+                || (self.permit().policy.has_skills() && self.permit().places().in_workspace(file))
         };
         self.plan.access(file) < needed
             && is_made_here()

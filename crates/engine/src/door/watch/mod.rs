@@ -94,6 +94,7 @@ impl Watch<'_> {
             is_guard: false,
             is_firm: false,
             is_only_guards: false,
+            skill: None,
             needs: Some(format!("allow connect {target}")),
         };
         Err(Refusal::by_row(format!("connect to {target}"), stop.unwrap_or_else(unnamed), ""))

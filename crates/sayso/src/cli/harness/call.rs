@@ -13,7 +13,17 @@ use super::Named;
 use super::rewrite::{self, DoorCall};
 use crate::cli::decide::or_refuse;
 
-pub fn answer(engine: &Engine, harness: Named, mut call: Call) -> Answer {
+pub fn answer(engine: &Engine, harness: Named, call: Call) -> Answer {
+    let loading = call.skill().is_some().then(|| call.clone());
+    let answer = decide(engine, harness, call);
+    let goes_on = answer.decision() != Some(Decision::Deny) || engine.is_watching;
+    loading
+        .filter(|_| goes_on)
+        .and_then(|call| super::skills::load(engine, harness, &call, None))
+        .unwrap_or(answer)
+}
+
+pub fn decide(engine: &Engine, harness: Named, mut call: Call) -> Answer {
     let project = call.rewrite.as_ref().map(|_| project_of(engine, &call));
     let project = project.filter(|project| harness.bars_rewrites(&engine.folders.home, project).is_none());
     let door_call =
@@ -25,7 +35,7 @@ pub fn answer(engine: &Engine, harness: Named, mut call: Call) -> Answer {
 }
 
 /// The folder whose settings the harness has loaded.
-fn project_of(engine: &Engine, call: &Call) -> PathBuf {
+pub fn project_of(engine: &Engine, call: &Call) -> PathBuf {
     let request = &call.request;
     // A session that cannot be opened is refused later, with its cause.
     let began_in = || engine.session_start(request.session.as_deref()?, &request.cwd).ok();
@@ -58,6 +68,7 @@ impl Hooked<'_> {
             harness_rule: Some(&|deeds| self.own_rule(deeds)),
             stand_ins: StandIns { names: shell.functions.0, variable: shell.functions.1 },
             takes_typing: self.harness.types_unseen(),
+            loads_skills_by_reading: self.harness.skills().loads_by_reading,
         };
         let examined = engine.examine(&call.request, Some(&door))?;
         let verdict = &examined.verdict;

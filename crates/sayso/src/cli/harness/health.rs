@@ -69,9 +69,10 @@ impl Patient<'_> {
                 Status::Note,
                 format!("{detail}, but only watches; `sayso install {}` makes it enforce", harness.name()),
             ),
-            _ if !status.sees_endings => {
-                (Status::Note, format!("{detail}, but undo cannot tell when a call has finished; {mend}"))
-            }
+            _ if !status.sees_endings => (
+                Status::Note,
+                format!("{detail}, but it is not told of every call's end, message or typed skill; {mend}"),
+            ),
             Some(cause) => (Status::Ok, format!("{detail}; commands are not confined: {cause}")),
             None => (Status::Ok, detail),
         }))

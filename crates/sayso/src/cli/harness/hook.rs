@@ -11,7 +11,7 @@ use sayso_engine::Engine;
 use sayso_harness::{Answer, Event, Mode, Payload};
 use serde_json::{Map, Value};
 
-use super::{Named, call};
+use super::{Named, call, skills};
 use crate::cli::decide::MAX_REQUEST;
 use crate::cli::{ERROR, FAULT};
 
@@ -64,9 +64,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             Answer::default()
         }
         Event::Call(call) => call::answer(&engine, sender, *call),
+        Event::Expansion { call, message } => {
+            skills::load(&engine, sender, &call, message.as_deref()).unwrap_or_default().for_prompt()
+        }
         // The code of an error would make the harness withhold the result of a call that has run.
         event => {
-            return Ok(take_note(&engine, event).map_or_else(
+            return Ok(take_note(&engine, sender, event).map_or_else(
                 |error| {
                     crate::complain(&format!("{error:#}"));
                     ExitCode::from(if watch { 0 } else { FAULT })
@@ -88,13 +91,14 @@ fn read_payload() -> Result<Payload> {
     Ok(Payload::parse(&bytes)?)
 }
 
-fn take_note(engine: &Engine, event: Event) -> Result<()> {
+fn take_note(engine: &Engine, harness: Named, event: Event) -> Result<()> {
     match event {
         Event::Finished { call, has_run: true } => engine.call_finished(&call)?,
         Event::Finished { call, has_run: false } => engine.undo_store(None).seal_call(&call)?,
         Event::SessionBegan { session, cwd } => drop(engine.session_start(&session, &cwd)?),
         Event::SessionEnded { session } => engine.end_session(&session)?,
-        Event::Call(_) | Event::Other => {}
+        Event::Message(message) => skills::hear(engine, harness, &message)?,
+        Event::Call(_) | Event::Expansion { .. } | Event::Other => {}
     }
     Ok(())
 }

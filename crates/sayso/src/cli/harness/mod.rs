@@ -5,6 +5,7 @@ pub mod health;
 pub mod hook;
 pub mod install;
 mod rewrite;
+mod skills;
 
 use std::env;
 use std::process::ExitCode;

@@ -67,7 +67,7 @@ pub fn show(policy: &Policy, places: &Places, output: Output) -> Result<()> {
 }
 
 /// The row with the keys that a policy file gives it.
-fn row_json(row: &Row) -> Value {
+pub fn row_json(row: &Row) -> Value {
     let mut fields = serde_json::Map::from_iter([
         ("id".to_owned(), json!(row.id)),
         ("decision".to_owned(), json!(row.decision)),
