@@ -58,6 +58,7 @@ pub enum Reader {
     Sed,
     Shell,
     Tar,
+    Touch,
     Which,
     Xargs,
 }

@@ -1,8 +1,11 @@
 //! What a write would leave in its file, for rows with `append_only` or `max_bytes`.
 
+use std::path::Path;
+
 use sayso_core::machine::{Files, Node};
 use sayso_core::{Op, Places, Request};
 use sayso_shell::Reading;
+use sayso_syntax::apply_patch::{self, Step};
 use serde_json::{Map, Value};
 
 use crate::local::Local;
@@ -24,12 +27,29 @@ pub fn measure(request: &Request, machine: &Local<'_>, places: &Places, reading:
             Some(input) => {
                 let old = if machine.node(file).is_none() { Some(String::new()) } else { machine.text(file) };
                 let new = text_after(&request.tool, input, old.as_deref());
+                effect.appends |= old.as_deref().is_some_and(|old| is_patched_at_end(request, file, old));
                 effect.appends |= old.zip(new.as_ref()).is_some_and(|(old, new)| new.starts_with(&old));
                 new.map(|new| new.len() as u64).or_else(|| at_most(input, machine.node(file)))
             }
         };
     }
     reading.effects = effects;
+}
+
+fn is_patched_at_end(request: &Request, file: &str, old: &str) -> bool {
+    let input = request.input.as_ref().filter(|_| request.tool == "apply_patch");
+    let Some(patch) =
+        input.and_then(|input| ["text", "command"].iter().find_map(|field| input.get(*field)?.as_str()))
+    else {
+        return false;
+    };
+    let is_file = |name: &str| crate::resolved(&Path::new(&request.cwd).join(name)) == file;
+    let mut steps = apply_patch::read(patch).unwrap_or_default();
+    steps.retain(|step| match *step {
+        Step::Add(name) | Step::Delete(name) | Step::Update(name) => is_file(name),
+        Step::Move { from, to } => is_file(from) || is_file(to),
+    });
+    matches!(steps.as_slice(), [Step::Update(name)] if apply_patch::only_appends(patch, name, old))
 }
 
 fn text_after(tool: &str, input: &Map<String, Value>, old: Option<&str>) -> Option<String> {

@@ -160,6 +160,11 @@ fn request(tool: &str, input: Payload, cwd: &str) -> Result<Request, EventError>
             request.shell = Some(tool.to_owned());
             Ok(request)
         }
+        "write_powershell" if let Some(text) = typed(input.required("input")?) => {
+            let mut request = Request::bash(text, cwd);
+            request.shell = Some("powershell".to_owned());
+            Ok(request)
+        }
         "write_bash" => Ok(typed(input.required("input")?)
             .map_or_else(|| Request::tool(tool, input.0.clone(), cwd), |text| Request::bash(text, cwd))),
         "view" | "Read" => renamed("Read", &[FILE]),

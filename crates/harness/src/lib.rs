@@ -30,6 +30,9 @@ pub use tools::patch;
 
 use self::skills::{Shelf, SkillHabits};
 
+/// The hook's own deadline, which is shorter than the time that `sayso install` gives the harness.
+pub const HOOK_SECONDS: u32 = 25;
+
 pub const CLAUDE_CODE: &dyn Harness = &claude_code::ClaudeCode;
 pub const CODEX: &dyn Harness = &codex::Codex;
 

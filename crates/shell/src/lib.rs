@@ -35,8 +35,3 @@ pub fn read_command(command: &str, scene: &Scene<'_>) -> Reading {
     });
     shell.finish()
 }
-
-/// Whether `text` is bash that can be read at all.
-pub fn is_valid(text: &str) -> bool {
-    sayso_syntax::parse(text).is_ok()
-}

@@ -7,6 +7,8 @@ use crate::Unclear;
 
 pub const START: &str = "*** Begin Patch";
 
+const END_OF_FILE: &str = "*** End of File";
+
 /// What happens to one file, named as written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step<'a> {
@@ -50,4 +52,29 @@ fn plain(written: &str) -> Result<&str, Unclear> {
         )),
         false => Ok(name),
     }
+}
+
+/// Whether all that a patch does to the file `name`, which holds `old`, is to add lines at its end.
+pub fn only_appends(text: &str, name: &str, old: &str) -> bool {
+    let header = format!("*** Update File: {name}");
+    let is_header = |line: &str| line.trim_start().starts_with("*** ") && line.trim() != END_OF_FILE;
+    let mut section = text
+        .lines()
+        .skip_while(|line| *line != header)
+        .skip(1)
+        .take_while(|line| !is_header(line))
+        .peekable();
+    section.next_if_eq(&"@@");
+    let context: Vec<&str> =
+        std::iter::from_fn(|| section.next_if(|line| line.starts_with(' ') || line.is_empty()))
+            .map(str::trim)
+            .collect();
+    let added = std::iter::from_fn(|| section.next_if(|line| line.starts_with('+'))).count();
+    let is_at_end = section.next_if_eq(&END_OF_FILE).is_some();
+    let lines: Vec<&str> = old.lines().map(str::trim).collect();
+    // Without the mark, the first place that matches is the one that is changed.
+    let is_last = || {
+        context.is_empty() || lines.windows(context.len()).filter(|place| *place == context).nth(1).is_none()
+    };
+    added > 0 && section.next().is_none() && lines.ends_with(&context) && (is_at_end || is_last())
 }

@@ -91,7 +91,8 @@ impl Rehearsal<'_, '_> {
                     let is_own = work.is_own(file);
                     let effect = match event {
                         Event::Delete { .. } => Effect::new(Op::Delete, file),
-                        _ => Effect::new(Op::Write, file),
+                        // If it leaves anything, that change is judged with its size.
+                        _ => Effect { bytes: Some(0), ..Effect::new(Op::Write, file) },
                     };
                     if *hindered && !is_own {
                         seen.doubts.push(format!("the twin could not let it change {}", places.show(file)));

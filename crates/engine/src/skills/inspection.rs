@@ -118,7 +118,7 @@ impl Inspector<'_> {
     /// One line that is not bash must not hide the rest of its block.
     fn add_written(&mut self, written: &Written, inline: bool) -> Result<(), EngineError> {
         let whole = [(written.line, written.text.clone())];
-        let pieces = match inline || sayso_shell::is_valid(&written.text) {
+        let pieces = match inline || sayso_syntax::parse(&written.text).is_ok() {
             true => whole.to_vec(),
             false => {
                 (written.line..).zip(written.text.replace("\\\n", " ").lines().map(str::to_owned)).collect()

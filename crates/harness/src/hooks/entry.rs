@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::{Closing, Layout, Mode, WATCH};
-use crate::SettingsError;
+use crate::{HOOK_SECONDS, SettingsError};
 
 /// Longer than the hook's own deadline, since a harness that times out may run the call.
 const SECONDS: u32 = 30;
@@ -39,10 +39,20 @@ impl Layout {
             Closing::InShell => command.ends_with(OR_BLOCK),
             Closing::Always => !command.ends_with(OR_PASS),
         };
+        let blocks_on_failure = blocks_on_failure && self.waits_for_verdict(hook, flags);
         let kept: Vec<&str> = flags.split(' ').filter(|flag| *flag != WATCH).collect();
         let mode = if flags.split(' ').any(|flag| flag == WATCH) { Mode::Watch } else { Mode::Enforce };
         let is_ours = is_sayso(Path::new(&program)) && (flags.is_empty() || flags.starts_with(" -"));
         is_ours.then(|| Entry { program: program.into(), flags: kept.join(" "), mode, blocks_on_failure })
+    }
+
+    /// Some harnesses run the call if their own time limit passes first.
+    fn waits_for_verdict(&self, hook: &Value, flags: &str) -> bool {
+        let mut words = flags.split([' ', '=']).skip_while(|word| *word != "--timeout");
+        let own = words.nth(1).and_then(|seconds| seconds.parse().ok()).unwrap_or(HOOK_SECONDS);
+        let limit = hook.get(self.timeout_key).and_then(Value::as_f64);
+        matches!(self.closing, Closing::OnFailure | Closing::FailClosed)
+            || limit.is_none_or(|limit| limit > f64::from(own) * f64::from(self.units_per_second))
     }
 
     /// The hook for `event`. `command` has all its flags but that of the mode.

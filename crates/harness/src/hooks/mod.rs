@@ -6,6 +6,7 @@ mod entry;
 mod layout;
 mod shape;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -71,6 +72,7 @@ pub struct Status {
 impl Status {
     /// A bare name is left for the harness to find.
     pub fn has_program(&self) -> bool {
-        self.program.is_file() || self.program.is_relative()
+        self.program.is_relative()
+            || self.program.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o111 != 0)
     }
 }

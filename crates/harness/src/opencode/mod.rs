@@ -130,6 +130,7 @@ fn request(tool: &str, input: Payload, servers: &[&str], root: &str) -> Result<R
             renamed("Write", &[FILE, ("content", &["newString"])])
         }
         "edit" => renamed("Edit", &[FILE, ("old_string", &["oldString"]), ("new_string", &["newString"])]),
+        "multiedit" => renamed("Edit", &[FILE]),
         "apply_patch" | "patch" => Ok(tools::patch(input.required("patchText")?, root)),
         "list" => Ok(tools::listing(input.optional("path")?, root)),
         "glob" => renamed("Glob", &[("path", &["path"]), ("pattern", &["pattern"])]),

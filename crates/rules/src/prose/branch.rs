@@ -38,7 +38,9 @@ pub fn drafts(
         let mut draft = match () {
             () if verb.is("push") => pushing(PUSH.draft(blank), ""),
             () if verb.is("force-push") => pushing(FORCE_PUSH.draft(blank), "--force-with-lease "),
-            () if verb.is("commit") && is_directed => running(&["git commit"]),
+            () if verb.is("commit") && is_directed => {
+                running(&["git commit"]).noting(["Merging, reverting and cherry-picking are not covered."])
+            }
             () if verb.is("merge") && is_directed => {
                 running(&["git merge"]).noting(["Merging a pull request is not covered."])
             }

@@ -28,12 +28,26 @@ pub use path::Project;
 
 const NOT_AN_EFFECT: &str = "it forbids no command, path, branch or host that Sayso can recognise";
 
+/// Words in a heading that may limit when its rules hold.
+const CONDITIONS: &str = "when|while|if|during|old|deprecated|obsolete|longer|example";
+
 /// Every sentence that reads as a rule, in order.
 pub fn rules(text: &str, project: &Project) -> Vec<Rule> {
     let (mut rules, mut leads) = (Vec::new(), Leads::default());
     let mut blocks = markdown::blocks(text).into_iter().peekable();
+    let mut condition = None;
     while let Some(block) = blocks.next() {
         let sentences = word::sentences(&block.text);
+        if block.kind == Kind::Heading {
+            let is_conditional =
+                sentences.iter().flat_map(|sentence| &sentence.words).any(|word| word.is(CONDITIONS));
+            condition = is_conditional.then(|| {
+                format!(
+                    "It stands under \"{}\", but the row would always hold.",
+                    markdown::plain(&block.text)
+                )
+            });
+        }
         let introduces = blocks.peek().is_some_and(|next| next.kind.depth() > block.kind.depth());
         let (mut lead, is_lead) = leads.enter(&block, &sentences);
         if block.kind == Kind::Code && lead.is_empty() {
@@ -60,6 +74,7 @@ pub fn rules(text: &str, project: &Project) -> Vec<Rule> {
                 if led.is_led { format!("{}: {}", leads.title(), sentence.text) } else { sentence.text };
             for mut outcome in outcomes {
                 if let Outcome::Draft(draft) = &mut outcome {
+                    draft.notes.extend(condition.clone().filter(|_| block.kind != Kind::Heading));
                     if recommends_lease {
                         deeds::spare_lease(draft);
                     }

@@ -27,7 +27,7 @@ fn import_all(world: &World) -> String {
 #[test]
 fn imported_rows_answer_as_the_rules_did_and_allow_no_more() {
     let world = with_settings(json!({
-        "allow": ["Bash(shipit status:*)", "Bash(shipit plan)", "Bash(npm install:*)", "Bash(python3:*)",
+        "allow": ["Bash(shipit status:*)", "Bash(shipit plan)", "Bash(npm install:*)", "Bash(python3:*)", "Bash(gdb:*)", "Bash(tclsh:*)",
             "WebFetch(domain:*.docs.example)", "Read(~/other/**)"],
         "ask": ["Bash(git commit:*)"],
         "deny": ["Bash(git push:*)", "Bash(shipit status --wipe:*)", "Edit(*.md)", "Read(~/other/more.txt)"],
@@ -42,6 +42,8 @@ fn imported_rows_answer_as_the_rules_did_and_allow_no_more() {
         deny   shipit status --wipe
         ask    pip install requests
         opaque python3 -c 'print(1)'
+        opaque gdb -batch -ex run
+        opaque tclsh
         allow  curl https://a.docs.example/x
         ask    curl https://docs.example/x
         ask    curl https://a.docs.example:5432/

@@ -158,3 +158,29 @@ fn a_runner_cannot_use_a_limited_row_uncounted() {
     world.run("touch ../other/named").exits(0);
     assert_eq!((world.read("../other/by-runner"), world.read("../other/named")), (None, Some(String::new())));
 }
+
+#[test]
+fn a_patch_can_add_to_the_end_of_an_append_only_file() {
+    let world = under("[[deny]]\nwrite = ['log.md']\nwhere = { append_only = true }");
+    world.write("log.md", "same\nfirst\nsame\n");
+    for (hunk, decision) in [
+        ("@@\n same\n+new\n*** End of File", Allow),
+        ("@@\n first\n same\n+new", Allow),
+        ("@@\n same\n+new", Deny),
+        ("@@\n+new\n same\n*** End of File", Deny),
+        ("@@\n-same\n+new\n*** End of File", Deny),
+        ("@@\n+new\n*** Update File: ./log.md\n@@\n-first", Deny),
+    ] {
+        let patch = format!("*** Begin Patch\n*** Update File: log.md\n{hunk}\n*** End Patch\n");
+        let request = sayso_harness::patch(&patch, world.project.to_str().unwrap());
+        assert_eq!(world.engine().decide(&request).unwrap().decision, decision, "{hunk}");
+    }
+}
+
+#[test]
+fn a_limit_on_size_spares_folders_empty_files_and_files_that_are_gone() {
+    let mut world = under("[[deny]]\nwrite = ['.']\nwhere = { max_bytes = 1000 }");
+    world.expect("allow  mkdir new\nallow  touch new.txt README.md");
+    world.rehearse = Rehearse::IfUnsure;
+    world.expect("allow  sed -i s/App/Tool/ README.md");
+}

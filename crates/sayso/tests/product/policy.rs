@@ -69,6 +69,20 @@ fn a_broad_allow_uncovers_no_guard_but_a_naming_one_does() {
 }
 
 #[test]
+fn opening_the_home_folder_does_not_open_what_is_run_from_it() {
+    let world = World::new();
+    world.user_policy("[[allow]]\nwrite = ['~']");
+    world.expect(
+        "
+        allow  touch ~/other/new.txt
+        ask    echo key >> ~/.ssh/authorized_keys
+        ask    echo alias >> ~/.bashrc
+        ask    git config --global core.hooksPath /tmp/x
+        ",
+    );
+}
+
+#[test]
 fn a_row_can_depend_on_the_branch() {
     let world = World::new();
     world.user_policy("[[allow]]\nact = ['git.push']\nconnect = ['git.example']\n[[ask]]\nact = ['git.push']\nwhere = { branch = 'release/*' }");

@@ -75,6 +75,7 @@ impl Shell<'_> {
             .filter(|folder| !folder.contains(|char| hole::is_hole(char) && char != hole::TOKEN))
         {
             let [path] = &self.locate(folder, true)[..] else { continue };
+            self.note_size(path, Put::Folder, 0);
             let is_file = |at: &str| {
                 self.real(at).is_some_and(|node| node != Node::Folder)
                     || self.overlay.get(at).is_some_and(|made| made.file)
@@ -86,6 +87,12 @@ impl Shell<'_> {
             {
                 self.state.certain.note_folder(path);
             }
+        }
+    }
+
+    pub(super) fn touch(&mut self, call: &Call<'_>) {
+        for file in call.operands.iter().filter(|file| !hole::has_holes(file)) {
+            self.locate(file, true).iter().for_each(|path| self.note_size(path, Put::Extend, 0));
         }
     }
 

@@ -37,6 +37,7 @@ impl Shell<'_> {
             Reader::Find => return self.find(&call.operands),
             Reader::Git => return self.git(call),
             Reader::Mkdir => return self.mkdir(call),
+            Reader::Touch => self.touch(call),
             Reader::Mktemp => return self.mktemp(call),
             Reader::Shell => return self.shell(call),
             Reader::Which => return self.locate_programs(&call.operands, call.flags.is_empty()),

@@ -57,10 +57,10 @@ impl Patient<'_> {
         let (hook, program) = (format!("the hook in {}", file.display()), status.program.display());
         let flag = if status.mode == Mode::Watch { " --watch" } else { "" };
         let mend = format!("run `sayso install {}{flag}` again", harness.name());
-        ensure!(status.has_program(), "{hook} runs {program}, which is gone; {mend}");
+        ensure!(status.has_program(), "{hook} runs {program}, which is gone or cannot be run; {mend}");
         ensure!(
             status.blocks_on_failure || status.mode == Mode::Watch,
-            "{hook} lets commands run when it fails; {mend}"
+            "{hook} lets commands run when it fails or is slow; {mend}"
         );
         ensure!(status.covers_every_tool, "{hook} does not see every tool; {mend}");
         let detail = format!("{hook} runs {program}");
@@ -71,7 +71,7 @@ impl Patient<'_> {
             ),
             _ if !status.sees_endings => (
                 Status::Note,
-                format!("{detail}, but it is not told of every call's end, message or typed skill; {mend}"),
+                format!("{detail}, but misses events that undo, skills or the workspace rest on; {mend}"),
             ),
             Some(cause) => (Status::Ok, format!("{detail}; commands are not confined: {cause}")),
             None => (Status::Ok, detail),

@@ -8,15 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use sayso_engine::Engine;
-use sayso_harness::{Answer, Event, Mode, Payload};
+use sayso_harness::{Answer, Event, HOOK_SECONDS, Mode, Payload};
 use serde_json::{Map, Value};
 
 use super::{Named, call, skills};
 use crate::cli::decide::MAX_REQUEST;
 use crate::cli::{ERROR, FAULT};
-
-/// Shorter than the 30 seconds that `sayso install` gives the harness.
-const DEFAULT_SECONDS: u32 = 25;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso hook claude-code < event.json")]
@@ -24,7 +21,7 @@ pub struct Arguments {
     #[arg(value_parser = super::harness_names())]
     harness: Named,
     /// Block if there is no answer in this time
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_SECONDS, value_parser = clap::value_parser!(u32).range(1..=600))]
+    #[arg(long, value_name = "SECONDS", default_value_t = HOOK_SECONDS, value_parser = clap::value_parser!(u32).range(1..=600))]
     timeout: u32,
     /// Record the verdict, and leave the call to the harness
     #[arg(long)]
@@ -33,7 +30,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub(super) fn plain(harness: Named) -> Self {
-        Self { harness, timeout: DEFAULT_SECONDS, watch: false }
+        Self { harness, timeout: HOOK_SECONDS, watch: false }
     }
 }
 

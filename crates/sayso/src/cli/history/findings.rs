@@ -36,7 +36,7 @@ pub struct Report {
     source: &'static str,
     #[serde(flatten)]
     totals: Totals,
-    /// Asks that a rehearsal would have decided.
+    /// Asks that a rehearsal might have decided.
     needs_rehearsal: usize,
     left_to_harness: usize,
     skipped: usize,
@@ -122,7 +122,7 @@ impl Report {
             self.totals.headline()
         )];
         let counts = [
-            (self.needs_rehearsal, "Asks that a rehearsal would have decided, since replay runs nothing"),
+            (self.needs_rehearsal, "Asks that a rehearsal might have decided, since replay runs nothing"),
             (self.left_to_harness, "Calls left to the harness, since no row covers their tool"),
             (self.skipped, "Skipped"),
         ];

@@ -87,6 +87,11 @@ fn open<'a>(
     let mut files = Vec::new();
     if arguments.paths.is_empty() {
         files = sayso_transcripts::find(&engine.folders.home).context("cannot look for transcripts")?;
+        if files.is_empty() {
+            crate::complain(
+                "found no transcripts in Claude Code's `projects` folder or Codex's `sessions`; name a file or a folder.",
+            );
+        }
     }
     for path in &arguments.paths {
         let found = path.metadata().and_then(|found| {

@@ -43,7 +43,7 @@ pub fn run(scope: &Scope, output: Output) -> Result<ExitCode> {
         else {
             continue;
         };
-        others.watched += usize::from(verdict.was_watched);
+        others.watched += usize::from(verdict.was_watched && verdict.row != Verdict::NO_ROW);
         let mut is_learned = || {
             let start = request.workspace.first().unwrap_or(&request.cwd);
             let rows = learned

@@ -62,7 +62,10 @@ impl Tally {
         let first = || Counted { example: example().chars().take(200).collect(), ..Counted::default() };
         let counted = causes.entry(row.to_owned()).or_insert_with(first);
         counted.count += 1;
-        needs.iter().for_each(|row| *counted.needs.entry(row.clone()).or_default() += 1);
+        needs
+            .iter()
+            .filter(|row| !sayso_core::needs::is_inline(row))
+            .for_each(|row| *counted.needs.entry(row.clone()).or_default() += 1);
     }
 
     pub fn add_settled_ask(&mut self) {

@@ -95,6 +95,7 @@ fn doctor_notices_a_hook_that_is_installed_but_off() {
     for (harness, damage, cause) in [
         ("codex", "rm ~/.codex/config.toml", "is not trusted"),
         ("codex", "sed -i.old 's/30/31/' ~/.codex/hooks.json", "has changed"),
+        ("gemini", "sed -i.old 's/30000/30/' ~/.gemini/settings.json", "or is slow"),
         ("codex", "echo 'enabled = false' >> ~/.codex/config.toml", "is disabled"),
         ("codex", "mkdir .codex; echo 'features.hooks = false' > .codex/config.toml", "features.hooks"),
         (

@@ -28,6 +28,14 @@ impl Trial<'_> {
             }
         }
 
+        let now =
+            covered.iter().map(|example| self.decide(example, &self.policy)).collect::<Result<Vec<_>>>()?;
+        if let Some(first) = now.first().filter(|_| {
+            now.iter().all(|verdict| verdict.decision > row.decision && verdict.row != "unreadable")
+        }) {
+            return Ok(Some(Outcome::Held(format!("the stricter row `{}` denies it", first.row))));
+        }
+
         // A guard yields to an allow row that names it, and any other row to one that is more specific.
         let mut escapes = Vec::new();
         for guard in [row.guard].into_iter().chain((row.decision == Decision::Deny).then_some(!row.guard)) {
