@@ -49,7 +49,8 @@ pub const CACHES: [&str; 25] = [
     ".gradle/daemon",
     ".gradle/caches",
 ];
-pub const NO_BYTE_CODE: &str = "PYTHONDONTWRITEBYTECODE";
+/// Variables that spare a skill writes which nobody meant. Python's byte code would even change its hash.
+pub const UNDER_SKILLS: [(&str, &str); 2] = [("PYTHONDONTWRITEBYTECODE", "1"), ("GIT_OPTIONAL_LOCKS", "0")];
 const TOOLCHAIN_VARIABLES: [&str; 7] =
     ["RUSTUP_HOME", "CARGO_HOME", "GOROOT", "JAVA_HOME", "NVM_DIR", "VIRTUAL_ENV", "CONDA_PREFIX"];
 
@@ -158,7 +159,6 @@ pub fn is_dependency(file: &str, places: &Places) -> bool {
     inside.split('/').any(|name| DEPENDENCIES.contains(&name))
 }
 
-/// Variables that running code gets. Python's byte code would change a skill's folder, and so void its rows.
 pub fn settings_under(policy: &Policy) -> impl Iterator<Item = (&'static str, &'static str)> {
-    policy.has_skills().then_some((NO_BYTE_CODE, "1")).into_iter()
+    UNDER_SKILLS.into_iter().filter(|_| policy.has_skills())
 }

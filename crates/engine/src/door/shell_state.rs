@@ -110,7 +110,7 @@ pub fn resume(report: &[u8], leave: &Leave, cwd: &str, given: &dyn Fn(&str) -> O
     names.dedup();
     for name in names {
         let is_doors = SHELLS_OWN.contains(&name)
-            || name == crate::own_files::NO_BYTE_CODE
+            || crate::own_files::UNDER_SKILLS.iter().any(|(own, _)| *own == name)
             || name.to_uppercase().ends_with("_PROXY")
             || name.starts_with("REHEARSAL_");
         let is_returned =

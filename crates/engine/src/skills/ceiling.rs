@@ -87,7 +87,7 @@ impl Skill {
                 "The skill {name} has no policy, {only}. Tell the user to run `{accept}`, which drafts one for them to review."
             ),
             Standing::Changed => format!(
-                "The skill {name} has changed since it was first seen or accepted, {only}. Tell the user: `{accept}` accepts it as it is now."
+                "The skill {name} has changed since it was first seen or accepted, {only}. Tell the user to look at it with `sayso skill inspect`; `{accept}` accepts it as it is now."
             ),
             Standing::Faulty if self.hash.is_some() => format!(
                 "The skill {name} is faulty, {only}. Tell the user to mend it, or to give it rows with `{accept}`."

@@ -38,6 +38,7 @@ mod run_once;
 #[cfg(target_os = "linux")]
 mod shell_state;
 #[cfg(target_os = "linux")]
+mod skills;
 mod take_back;
 mod terminal;
 #[cfg(target_os = "linux")]

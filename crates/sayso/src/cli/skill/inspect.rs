@@ -87,19 +87,22 @@ pub(super) fn findings(found: &Inspection) -> Vec<String> {
     lines
 }
 
-fn step_lines(step: &Step) -> [String; 2] {
+fn step_lines(step: &Step) -> Vec<String> {
     let mark = if step.delta.is_empty() { ' ' } else { '!' };
-    let title = match step.line {
-        Some(line) => format!(
-            "line {line}{}: {}",
-            if step.inline { ", run at loading" } else { "" },
-            undisguised(&step.command, 200)
-        ),
-        None => undisguised(&step.file, 200),
+    let mut lines = match step.line {
+        Some(line) => {
+            let title = format!("{mark} line {line}{}", if step.inline { ", run when it loads" } else { "" });
+            [title]
+                .into_iter()
+                .chain(step.command.lines().map(|text| format!("    | {}", undisguised(text, 300))))
+                .collect()
+        }
+        None => vec![format!("{mark} {}", undisguised(&step.file, 200))],
     };
     let failed = step
         .exit_code
         .filter(|code| *code != 0)
         .map(|code| format!("; it ended with {code}, so a real run may do more"));
-    [format!("{mark} {title}"), format!("      {}{}", step.summary, failed.unwrap_or_default())]
+    lines.push(format!("    {}{}", step.summary, failed.unwrap_or_default()));
+    lines
 }

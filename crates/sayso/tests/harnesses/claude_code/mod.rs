@@ -3,8 +3,10 @@
 mod door;
 mod messages;
 mod scenarios;
+mod skills;
 
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::json;
 
@@ -49,8 +51,12 @@ impl Permissions {
 /// One session in the project, in which the model makes `calls`. Gives what it was told of each.
 pub fn session<const N: usize>(scratch: &Scratch, permissions: Permissions, calls: &[Call; N]) -> [Told; N] {
     let model = Model::start(messages::MESSAGES, calls);
+    model.converse(&mut client(scratch, &model, permissions, "go"))
+}
+
+fn client(scratch: &Scratch, model: &Model, permissions: Permissions, prompt: &str) -> Command {
     let mut command = scratch.client("claude-code", "claude");
-    command.args(["--print", "go"]).args(permissions.flags());
+    command.args(["--print", prompt]).args(permissions.flags());
     command.env("CLAUDE_CODE_TMPDIR", &scratch.temporary).envs([
         ("ANTHROPIC_BASE_URL", model.url.as_str()),
         ("ANTHROPIC_API_KEY", "dummy"),
@@ -58,5 +64,5 @@ pub fn session<const N: usize>(scratch: &Scratch, permissions: Permissions, call
         ("DISABLE_AUTOUPDATER", "1"),
         ("DISABLE_TELEMETRY", "1"),
     ]);
-    model.converse(&mut command)
+    command
 }
