@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use sayso_core::{Decision, DoubtKind, Effect, Judge, Op, Request, path};
+use sayso_core::{Decision, DoubtKind, Effect, Judge, Op, Request, Ruling, path};
 use sayso_ledger::find_credential;
 use sayso_shell::{Catalog, Reading, Scene};
 
@@ -60,7 +60,13 @@ impl Engine {
                 [Op::Write, Op::Delete]
                     .into_iter()
                     .map(|op| Effect { appends: true, bytes: Some(0), ..Effect::new(op, path) })
-                    .all(|least| judge.judge(least).ruling.decision == Decision::Deny)
+                    .all(|least| {
+                        // A written row can have conditions, which the real effect might escape.
+                        let is_sure = |stop: &Ruling<'_>| {
+                            stop.decision == Decision::Deny && !stop.is_written && stop.skill.is_none()
+                        };
+                        judge.judge(least).stops().any(is_sure)
+                    })
             },
         };
 

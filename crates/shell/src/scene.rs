@@ -22,7 +22,7 @@ pub struct Scene<'a> {
     pub follows_branch: bool,
     /// Patterns for the names of files that may not be read freely.
     pub secret_names: &'a [&'a str],
-    /// Whether the policy denies a change to this path outright, which spares a look at what it holds.
+    /// Whether the profile denies a change to this path outright, which spares a look at what it holds.
     pub is_refused: &'a dyn Fn(&str) -> bool,
 }
 

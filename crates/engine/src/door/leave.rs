@@ -63,6 +63,9 @@ pub struct Leave {
     pub(super) repositories: Vec<String>,
     /// The command itself changes git's settings, in ways that the verdict saw.
     pub(super) sets_git: bool,
+    /// It would, but other code runs beside git.
+    #[serde(default)]
+    pub(super) is_kept_from_setting_git: bool,
     pub(super) runs_project: bool,
     /// It has a part, other than a runner, that could print what only runners may read.
     pub(super) has_other_readers: bool,
@@ -118,7 +121,9 @@ impl Leave {
             let verb = judged.effect.target.strip_prefix("git ").and_then(|words| words.split(' ').next());
             judged.effect.op == Op::Run && verb.is_some_and(|verb| SETTING_VERBS.contains(&verb))
         };
-        leave.sets_git = !leave.runs_code && judged.iter().any(sets_git);
+        let sets_git = judged.iter().any(sets_git);
+        (leave.sets_git, leave.is_kept_from_setting_git) =
+            (sets_git && !leave.runs_code, sets_git && leave.runs_code);
         let is_asked = judged.iter().any(|judged| judged.effect.op == Op::Connect && !judged.is_allowed())
             || judged.iter().any(|judged| judged.effect.op == Op::Act && !judged.is_allowed());
         reading.uses.iter().for_each(|used| leave.add_program(used, is_asked));

@@ -41,11 +41,14 @@ fn with_groups(groups: Value) -> Value {
     json!({ "hooks": { "PreToolUse": groups } })
 }
 
-fn with_finish_hooks(mut values: Value, command: &str) -> Value {
+fn with_other_hooks(mut values: Value, command: &str) -> Value {
     for event in ["PostToolUse", "PostToolUseFailure"] {
         let hook = json!({ "type": "command", "command": command, "timeout": 30 });
         values["hooks"][event] = json!([{ "matcher": "*", "hooks": [hook] }]);
     }
+    values["hooks"]["UserPromptSubmit"] =
+        json!([{ "hooks": [{ "type": "command", "command": command, "timeout": 30 }] }]);
+    values["hooks"]["UserPromptExpansion"] = json!([{ "hooks": [hook(command)] }]);
     values["hooks"]["SessionEnd"] =
         json!([{ "hooks": [{ "type": "command", "command": command, "timeout": 3 }] }]);
     values
@@ -53,7 +56,7 @@ fn with_finish_hooks(mut values: Value, command: &str) -> Value {
 
 fn installed() -> Value {
     let command = "/bin/sayso hook claude-code";
-    with_finish_hooks(with_groups(json!([{ "matcher": "*", "hooks": [hook(command)] }])), command)
+    with_other_hooks(with_groups(json!([{ "matcher": "*", "hooks": [hook(command)] }])), command)
 }
 
 #[test]
@@ -102,7 +105,7 @@ fn a_moved_program_is_updated_in_place() {
     let (_dir, file) = settings(&around("/old/sayso hook claude-code --policy p").to_string());
     assert_eq!(install(&file, sayso()).unwrap(), Change::Updated);
     let command = "/bin/sayso hook claude-code --policy p";
-    assert_eq!(read(&file), with_finish_hooks(around(command), command));
+    assert_eq!(read(&file), with_other_hooks(around(command), command));
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn an_installation_without_finish_hooks_counts_and_is_upgraded() {
 
 #[test]
 fn finish_hooks_left_alone_are_removed() {
-    let (_dir, file) = settings(&with_finish_hooks(json!({}), "sayso hook claude-code").to_string());
+    let (_dir, file) = settings(&with_other_hooks(json!({}), "sayso hook claude-code").to_string());
     assert_eq!(status(&file).unwrap(), None);
     assert_eq!((uninstall(&file).unwrap(), read(&file)), (Change::Removed, json!({})));
 }

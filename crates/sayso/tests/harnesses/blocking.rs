@@ -18,6 +18,8 @@ pub trait Client {
     fn shell(command: &str) -> Call;
     /// A call of its file tool. `file` is relative to the project.
     fn write(file: &str, line: &str) -> Call;
+    /// How the agent loads the skill `notes`, and what a person types for it.
+    fn load_skill() -> (Call, Option<Vec<&'static str>>);
     /// One headless session in the project, in which the model makes `calls`.
     fn session<const N: usize>(scratch: &Scratch, calls: &[Call; N]) -> [Told; N];
 
@@ -149,6 +151,26 @@ pub fn watching_records_and_stops_nothing<C: Client>() {
     scratch.assert_ledger(&[("deny", "write-outside"), ("deny", "broken-policy")]);
 }
 
+pub fn a_skill_is_held_to_its_rows<C: Client>() {
+    let (scratch, (load, typed)) = (C::hooked(&[]), C::load_skill());
+    scratch.write(
+        ".agents/skills/notes/SKILL.md",
+        "---\nname: notes\ndescription: Takes notes\n---\nTake notes.\n",
+    );
+    let [_, _, held] =
+        C::session(&scratch, &[C::shell("touch before.txt"), load, C::shell("touch after.txt")]);
+    held.assert_says(&["the skill notes never declared"]);
+    if let Some(typed) = typed {
+        *scratch.prompt.lock().unwrap() = typed;
+        let [held] = C::session(&scratch, &[C::shell("touch after.txt")]);
+        held.assert_says(&["the skill notes never declared"]);
+    }
+    assert_eq!(
+        ["project/before.txt", "project/after.txt"].map(|file| scratch.read(file).is_some()),
+        [true, false]
+    );
+}
+
 /// Makes a test of each scenario above.
 macro_rules! scenarios {
     ($client:ty) => {
@@ -157,6 +179,7 @@ macro_rules! scenarios {
             ask_does_not_run_until_answered,
             a_session_answer_ends_with_the_session,
             a_hook_that_is_killed_blocks,
+            a_skill_is_held_to_its_rows,
             a_runner_is_confined_and_a_script_runs_once,
             watching_records_and_stops_nothing
         );

@@ -32,6 +32,10 @@ impl Client for Codex {
         Call::new("exec_command", json!({ "cmd": command, "login": false, "yield_time_ms": 30_000 }))
     }
 
+    fn load_skill() -> (Call, Option<Vec<&'static str>>) {
+        (Self::shell("cat ~/.agents/skills/notes/SKILL.md"), Some(vec!["use $notes"]))
+    }
+
     fn write(file: &str, line: &str) -> Call {
         Call::new("apply_patch", patch(&format!("*** Add File: {file}\n+{line}")).into())
     }
@@ -44,7 +48,12 @@ impl Client for Codex {
 fn session<const N: usize>(scratch: &Scratch, mode: &str, calls: &[Call; N]) -> [Told; N] {
     let model = Model::start(RESPONSES, calls);
     let server = format!("model_providers.mock.base_url='{}/v1'", model.url);
-    model.converse(scratch.client("codex", "codex").args(["exec", mode, "--config", &server, "go"]))
+    model.converse(
+        scratch
+            .client("codex", "codex")
+            .args(["exec", mode, "--config", &server])
+            .args(scratch.prompt.lock().unwrap().clone()),
+    )
 }
 
 fn patch(steps: &str) -> String {

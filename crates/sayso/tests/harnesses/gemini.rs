@@ -32,6 +32,10 @@ impl Client for Gemini {
         Call::new("run_shell_command", json!({ "command": command }))
     }
 
+    fn load_skill() -> (Call, Option<Vec<&'static str>>) {
+        (Call::new("activate_skill", json!({ "name": "notes" })), None)
+    }
+
     fn write(file: &str, line: &str) -> Call {
         Call::new("write_file", json!({ "file_path": file, "content": line }))
     }
@@ -39,7 +43,9 @@ impl Client for Gemini {
     fn session<const N: usize>(scratch: &Scratch, calls: &[Call; N]) -> [Told; N] {
         let model = Model::start(GENERATE, calls);
         let mut command = scratch.client("gemini", "gemini");
-        command.args(["--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt", "go"]);
+        command
+            .args(["--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt"])
+            .args(scratch.prompt.lock().unwrap().clone());
         command.envs([
             ("GEMINI_API_KEY", "dummy"),
             ("GOOGLE_GEMINI_BASE_URL", &model.url),

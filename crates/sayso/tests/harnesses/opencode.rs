@@ -23,6 +23,10 @@ impl Client for OpenCode {
         Call::new("bash", json!({ "command": command }))
     }
 
+    fn load_skill() -> (Call, Option<Vec<&'static str>>) {
+        (Call::new("skill", json!({ "name": "notes" })), Some(vec!["--command", "notes", "go"]))
+    }
+
     fn write(file: &str, line: &str) -> Call {
         Call::new("write", json!({ "filePath": file, "content": line }))
     }
@@ -33,7 +37,10 @@ impl Client for OpenCode {
         let provider =
             json!({ "npm": "@ai-sdk/openai-compatible", "options": options, "models": { "m": {} } });
         let mut command = scratch.client("opencode", "opencode");
-        command.args(["run", "--auto", "go"]).env("npm_config_offline", "true");
+        command
+            .args(["run", "--auto"])
+            .args(scratch.prompt.lock().unwrap().clone())
+            .env("npm_config_offline", "true");
         command.env("OPENCODE_CONFIG_CONTENT", json!({ "provider": { "mock": provider } }).to_string());
         model.converse(command.envs(SWITCHED_OFF.map(|name| (format!("OPENCODE_DISABLE_{name}"), "1"))))
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use std::{env, fs};
 
 use serde_json::Value;
@@ -11,6 +12,8 @@ pub struct Scratch {
     pub home: PathBuf,
     pub project: PathBuf,
     pub temporary: PathBuf,
+    /// What the person types to start a session.
+    pub prompt: Mutex<Vec<&'static str>>,
     _root: TempDir,
 }
 
@@ -24,6 +27,7 @@ impl Scratch {
             home: top.join("home"),
             project: top.join("home/project"),
             temporary: top.join("tmp"),
+            prompt: vec!["go"].into(),
             _root: root,
         };
         fs::create_dir(&scratch.temporary).unwrap();

@@ -108,8 +108,7 @@ fn a_policy_that_cannot_take_rows_is_left_alone_before_any_question() {
 fn a_drafted_ask_loosens_no_deny_and_a_deny_outranks_a_broader_allow() {
     let world = with_rules("Ask before editing `~/.bashrc`.\nNever push to main.\n");
     world.user_policy("[[allow]]\nact = ['git.push']\nconnect = ['git.example']");
-    world.at_terminal(&SUGGEST, "y\ny\n");
-    assert!(policy(&world).contains("~/.bashrc"));
+    assert!(world.at_terminal(&SUGGEST, "y\ny\n").stdout.contains("the stricter row `write-outside`"));
     world.expect("deny   touch ~/.bashrc\ndeny   git push origin main\nallow  git push origin work");
 }
 

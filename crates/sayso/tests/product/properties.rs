@@ -208,6 +208,61 @@ fn a_ceiling_never_loosens() {
 }
 
 #[test]
+fn no_skill_ever_loosens() {
+    let world = World::new();
+    let decide = fresh(&world);
+    let target = select(&[
+        "read = ['/', '.env', '~/.ssh']",
+        "read = ['.']",
+        "write = ['/', '~', '.git/hooks', '$SKILL']",
+        "write = ['.']",
+        "write = ['src']",
+        "delete = ['/']",
+        "run = ['*', 'make deploy']",
+        "connect = ['*']",
+        "act = ['*', 'git.push', 'privilege']",
+        "env = ['GITHUB_TOKEN']",
+    ]);
+    let condition = select(&[
+        "",
+        "",
+        "",
+        "undo = 'yes'",
+        "undo = 'no'",
+        "branch = 'main'",
+        "content = false",
+        "max_per_session = 1",
+    ]);
+    let rows = prop::collection::vec((select(&["allow", "allow", "ask", "deny"]), target, condition), 0..5);
+    let (folder, allowed) = (world.home.join("skill"), Cell::new(0));
+    world.write("../skill/SKILL.md", "---\nname: any\n---\n");
+    check(500, (command(), rows, any::<bool>(), any::<bool>()), |(command, rows, is_broad, is_accepted)| {
+        let broad = if is_broad {
+            "[[allow]]\nread = ['/']\nwrite = ['/']\nconnect = ['*']\nact = ['*']\n"
+        } else {
+            ""
+        };
+        let rows: String = rows
+            .iter()
+            .map(|(answer, target, condition)| format!("[[{answer}]]\n{target}\nwhere = {{ {condition} }}\n"))
+            .collect();
+        let lists = "regenerable = ['.', 'notes.txt']\ntargets = ['deploy']\nnever_targets = ['test']\nunconfined = ['*']";
+        world.write("../skill/policy.toml", format!("version = 1\n{lists}\n{broad}{rows}"));
+        if is_accepted {
+            prop_assert_eq!(world.sayso(&["skill", "accept", "../skill"]).code, 0);
+        }
+        let mut request = world.request(&command);
+        request.session = Some(format!("{command}{rows}{is_broad}{is_accepted}"));
+        request.skill.get_or_insert_default().folder = folder.to_str().map(str::to_owned);
+        let under_skill = world.engine().decide(&request).unwrap().decision;
+        allowed.set(allowed.get() + usize::from(under_skill == Decision::Allow));
+        prop_assert!(under_skill >= decide(&command).decision);
+        Ok(())
+    });
+    assert!(allowed.get() > 20, "{}", allowed.get());
+}
+
+#[test]
 fn appending_a_command_never_loosens() {
     let world = World::new();
     let decide = fresh(&world);

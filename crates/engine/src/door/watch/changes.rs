@@ -27,7 +27,7 @@ impl Watch<'_> {
     }
 
     fn is_gits_setting(&self, file: &str, program: Program<'_>) -> bool {
-        self.permit().leave.runs_code
+        self.permit().leave.is_kept_from_setting_git
             && file.trim_end_matches(".lock").ends_with("/.git/config")
             && self.is_git(program)
     }

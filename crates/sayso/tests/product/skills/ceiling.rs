@@ -154,3 +154,13 @@ fn running_a_skills_script_leaves_its_hash_as_it_was() {
         assert_eq!(world.read(page).unwrap(), "# App\n");
     }
 }
+
+#[test]
+fn a_deny_that_misses_does_not_hide_what_would_be_lost() {
+    for deny in ["write = ['src']", "write = ['.']\nwhere = { undo = 'yes' }"] {
+        let world = World::with_skill(Some(&format!(
+            "[[allow]]\nread = ['.']\nwrite = ['/']\nact = ['git.local']\n[[deny]]\n{deny}"
+        )));
+        assert_ne!(world.under_skill("cd src && git reset --hard").decision, Allow, "{deny}");
+    }
+}
