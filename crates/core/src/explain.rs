@@ -178,6 +178,17 @@ pub fn name_question(verdict: &mut Verdict) {
     };
 }
 
+/// As [`name_question`], for one that a service keeps.
+pub fn name_question_in_inbox(verdict: &mut Verdict) {
+    let id = &verdict.id;
+    verdict.hook.permission_decision_reason += &match verdict.hook.permission_decision {
+        Decision::Ask => format!(" It is question {id} on the Sayso service's page."),
+        _ => format!(
+            " It is question {id} on the Sayso service's page. Tell the user, and once it is answered, send the same call again."
+        ),
+    };
+}
+
 fn facts(judged: &[Judged<'_>], places: &Places, was_rehearsed: bool) -> Facts {
     let source = |rehearsed: bool| if rehearsed { "rehearsal" } else { "parse" }.to_owned();
     let target = |judged: &Judged<'_>| {

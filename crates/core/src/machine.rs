@@ -54,6 +54,10 @@ pub trait Files {
     /// `HOME`, `TMPDIR` or `PATH`.
     fn variable(&self, name: &str) -> Option<String>;
     fn out_of_time(&self) -> bool;
+    /// The files are on another machine, so any path may be a file, a folder or nothing.
+    fn is_blind(&self) -> bool {
+        false
+    }
 }
 
 /// What keeps a copy of content. Asked only when something could be lost.

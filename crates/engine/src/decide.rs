@@ -64,9 +64,7 @@ impl Engine {
                 policy.uses = uses_in(&session, request.session.is_some())?;
             }
             if let Some(expected) = request.policy.as_ref().filter(|expected| **expected != policy.hash) {
-                let cause =
-                    format!("the request expects the policy {expected}, but {} is in force", policy.hash);
-                break Judgement::of(explain::refusal("policy-mismatch", &cause));
+                break Judgement::of(mismatch(expected, &policy));
             }
             let judgement = self.judge(request, &workspace, &policy, Some(&session), door)?;
             if judgement.wakes.is_empty() {
@@ -104,6 +102,13 @@ impl Engine {
             policy,
         })
     }
+}
+
+pub(crate) fn mismatch(expected: &str, policy: &Policy) -> Verdict {
+    explain::refusal(
+        "policy-mismatch",
+        &format!("the request expects the policy {expected}, but {} is in force", policy.hash),
+    )
 }
 
 /// The session stays locked, so that two calls at once cannot both take a row's last use.

@@ -28,6 +28,8 @@ pub enum EngineError {
     Unreadable { file: PathBuf, cause: io::Error },
     #[error("HOME is not set to an absolute path, so Sayso cannot tell where the home folder is")]
     NoHome,
+    #[error("the organisation's policy in {} is not as its service signed it; run `sayso join` again", .0.display())]
+    Unsigned(PathBuf),
     #[error("the request is not valid: {0}")]
     Request(&'static str),
     #[error("cannot encode the verdict: {0}")]
@@ -40,7 +42,7 @@ impl EngineError {
     /// The `row` of the deny that stands for this error.
     pub fn row(&self) -> &'static str {
         match self {
-            Self::Policy(_) | Self::Catalog { .. } => "broken-policy",
+            Self::Policy(_) | Self::Unsigned(_) | Self::Catalog { .. } => "broken-policy",
             Self::Skill(_) => "broken-skill",
             Self::Request(_) | Self::Tool(_) => "bad-request",
             _ => "error",

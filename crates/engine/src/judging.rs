@@ -1,7 +1,7 @@
 //! Reads, judges and rehearses one request, and words its verdict.
 
 use std::collections::{BTreeSet, HashSet};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use sayso_core::explain::{self, Asked};
 use sayso_core::machine::Git;
@@ -95,7 +95,7 @@ impl Engine {
         {
             return Ok(again);
         }
-        let mut judged = self.judge_all(&judge, std::mem::take(&mut reading.effects));
+        let mut judged = judge_all(&judge, std::mem::take(&mut reading.effects), self.deadline);
         let parsed = judged.len();
         let porter = door.map(|door| Porter::new(self, door, request, &judge, &reading, &judged));
         let confining = door.filter(|_| porter.as_ref().is_some_and(Porter::confines));
@@ -178,31 +178,31 @@ impl Engine {
         let asking = asking.filter(|_| verdict.decision == Decision::Ask);
         Ok(Judgement { verdict, report, admission, asking, footprint, conduct, wakes: Vec::new() })
     }
+}
 
-    pub(crate) fn judge_all<'a>(&self, judge: &Judge<'a>, effects: Vec<Effect>) -> Vec<Judged<'a>> {
-        let (mut judged, deadline) = (Vec::with_capacity(effects.len()), Instant::now() + self.deadline / 2);
-        for mut effect in effects {
-            if judged.len() % JUDGED_BETWEEN_CHECKS == JUDGED_BETWEEN_CHECKS - 1 && Instant::now() > deadline
-            {
-                judged.push(
-                    judge.judge(
-                        Effect::new(Op::Run, "bash")
-                            .doubted(DoubtKind::TooLarge, "has too many effects to judge in time"),
-                    ),
-                );
-                break;
-            }
-            if let Some(doubt) = &mut effect.doubt {
-                doubt.why = mask(&doubt.why).into_owned();
-            }
-            judged.push(judge.judge(effect));
+/// `patience` is that for the whole request.
+pub fn judge_all<'a>(judge: &Judge<'a>, effects: Vec<Effect>, patience: Duration) -> Vec<Judged<'a>> {
+    let (mut judged, deadline) = (Vec::with_capacity(effects.len()), Instant::now() + patience / 2);
+    for mut effect in effects {
+        if judged.len() % JUDGED_BETWEEN_CHECKS == JUDGED_BETWEEN_CHECKS - 1 && Instant::now() > deadline {
+            judged.push(
+                judge.judge(
+                    Effect::new(Op::Run, "bash")
+                        .doubted(DoubtKind::TooLarge, "has too many effects to judge in time"),
+                ),
+            );
+            break;
         }
-        judged
+        if let Some(doubt) = &mut effect.doubt {
+            doubt.why = mask(&doubt.why).into_owned();
+        }
+        judged.push(judge.judge(effect));
     }
+    judged
 }
 
 /// A hook leaves a tool that no row covers to its harness, so nobody is asked.
-fn is_question(judged: &[Judged<'_>], is_at_door: bool) -> bool {
+pub fn is_question(judged: &[Judged<'_>], is_at_door: bool) -> bool {
     let asks =
         |judged: &Judged<'_>| !(judged.is_allowed() || (is_at_door && judged.ruling.row == Verdict::NO_ROW));
     judged.iter().any(asks) && judged.iter().all(|judged| judged.ruling.decision != Decision::Deny)

@@ -65,11 +65,19 @@ fn read_if_present(file: &Path) -> Result<Option<Sheet>, EngineError> {
 
 impl Engine {
     pub fn policy(&self, workspace: &Workspace) -> Result<Policy, EngineError> {
+        Ok(self.policy_and_shared_rows(workspace)?.0)
+    }
+
+    pub(crate) fn policy_and_shared_rows(
+        &self,
+        workspace: &Workspace,
+    ) -> Result<(Policy, Vec<String>), EngineError> {
         let own = match &self.policy_file {
             Some(file) => Some(read_policy(file)?),
             None => read_if_present(&self.folders.user_policy())?,
         };
-        let (mut files, mut ceilings) = (Vec::from_iter(own), Vec::new());
+        let (organisation, shared) = self.organisation()?.unzip();
+        let (mut files, mut ceilings) = (Vec::from_iter(own), Vec::from_iter(organisation));
         if let Some(project) = read_if_present(&Path::new(&workspace.top).join(PROJECT_POLICY))? {
             let is_trusted = self.policy_file.is_none() && workspace.project.trusted.contains(&project.hash);
             match is_trusted {
@@ -78,11 +86,16 @@ impl Engine {
                 false => ceilings.push(project),
             }
         }
-        let base = profile(Policy::profile_of(&files))?;
-        // A PBP policy is a whole allow-list, so a profile's extra asks and denies could not outrank its rows.
-        if files.iter().any(|file| file.origin == Origin::Pbp) {
-            ceilings.extend(base.iter().skip(1).cloned());
-        }
-        Ok(Policy::new(base, files, ceilings))
+        Ok((layered(files, ceilings)?, shared.unwrap_or_default()))
     }
+}
+
+/// `files` on the profile that they extend.
+pub fn layered(files: Vec<Sheet>, mut ceilings: Vec<Sheet>) -> Result<Policy, EngineError> {
+    let base = profile(Policy::profile_of(&files))?;
+    // A PBP policy is a whole allow-list, so a profile's extra asks and denies could not outrank its rows.
+    if files.iter().any(|file| file.origin == Origin::Pbp) {
+        ceilings.extend(base.iter().skip(1).cloned());
+    }
+    Ok(Policy::new(base, files, ceilings))
 }

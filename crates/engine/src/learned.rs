@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sayso_core::policy::{Learned, LearnedRows, Policy, fixed_paths};
 use sayso_core::{Choice, Effect, Judge, needs};
 use sayso_ledger::{LearnedFile, LearnedRow};
-use sayso_store::Inbox;
+use sayso_store::Database;
 use serde::Serialize;
 use serde_json::json;
 
@@ -42,11 +42,13 @@ impl Engine {
     ) -> Result<Policy, EngineError> {
         let (state, repository) = (self.folders.state.clone(), workspace.project.repository.clone());
         let session = session_name(session, &workspace.top);
+        let (policy, shared) = self.policy_and_shared_rows(workspace)?;
         let learned = Learned::new(move || LearnedRows {
+            shared,
             project: in_force(&LearnedFile::of_project(&state, &repository), &repository),
             session: in_force(&LearnedFile::of_session(&state, &session), &repository),
         });
-        Ok(Policy { learned, ..self.policy(workspace)? })
+        Ok(Policy { learned, ..policy })
     }
 
     pub fn learned_file(&self, repository: &str) -> LearnedFile {
@@ -91,7 +93,7 @@ impl Engine {
 
     /// The rows that a project's approvals needed and that it lacks, the most approved first. A refusal starts the count anew.
     pub fn approved_rows(&self, repository: &str) -> Result<Vec<Approved>, EngineError> {
-        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(Vec::new()) };
+        let Some(inbox) = Database::open_if_present(&self.folders.state)? else { return Ok(Vec::new()) };
         let mut approved = BTreeMap::<String, Approved>::new();
         for question in inbox.answered_in(repository)? {
             let Some(action) = Action::of(&question)?.filter(|action| action.offers(Choice::Session)) else {

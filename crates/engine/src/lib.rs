@@ -1,6 +1,7 @@
 //! Turns a request into a signed verdict: finds the workspace, loads the policy, reads, judges and records.
 
 mod decide;
+pub mod describe;
 pub mod door;
 mod error;
 mod folders;
@@ -9,11 +10,13 @@ mod layers;
 mod learned;
 mod local;
 mod measure;
+pub mod organisation;
 mod own_files;
 pub mod questions;
 mod read;
 mod record;
 mod rehearsal;
+pub mod remote;
 pub mod replay;
 pub mod skills;
 mod undo;
@@ -46,6 +49,8 @@ pub struct Engine {
     pub caps: sayso_sandbox::Caps,
     /// Verdicts are recorded, and nothing follows from them.
     pub is_watching: bool,
+    /// Who answers, if it is not the account that this process runs under.
+    pub person: Option<String>,
     /// The request was decided before, so it is neither asked nor counted again.
     is_second_look: bool,
     /// What is denied is rehearsed too, to learn all that it would try.
@@ -63,6 +68,7 @@ impl Engine {
             deadline: DEFAULT_DEADLINE,
             caps: sayso_sandbox::Caps::default(),
             is_watching: false,
+            person: None,
             is_second_look: false,
             is_inspecting: false,
             places: None,

@@ -8,10 +8,9 @@ use sayso_shell::Reading;
 use sayso_syntax::apply_patch::{self, Step};
 use serde_json::{Map, Value};
 
-use crate::local::Local;
 use crate::record::command_of;
 
-pub fn measure(request: &Request, machine: &Local<'_>, places: &Places, reading: &mut Reading) {
+pub fn measure(request: &Request, machine: &dyn Files, places: &Places, reading: &mut Reading) {
     let mut effects = std::mem::take(&mut reading.effects);
     let input = request.input.as_ref().filter(|_| command_of(request).is_none());
     for effect in effects.iter_mut().filter(|effect| effect.op == Op::Write && effect.doubt.is_none()) {

@@ -116,37 +116,51 @@ impl Engine {
         ceilings: &[Sheet],
         skills: &[Conduct],
     ) -> Result<Verdict, EngineError> {
-        let (signer, now) = (self.signer()?, Timestamp::now());
-        verdict.audit = format!("{now:.0} {} {}", verdict.decision.as_str(), action_of(request));
-        verdict.key_id = signer.key_id().to_owned();
-
-        let mut signed = serde_json::to_value(&verdict)?;
-        signed.as_object_mut().map(|fields| fields.remove("sig"));
-        verdict.sig = signer.sign(&hash::canonical(&signed)?);
-        signed.as_object_mut().map(|fields| fields.insert("sig".to_owned(), verdict.sig.clone().into()));
-
-        let kept = |command: &str| {
-            masked_start(command, if command.len() > MAX_RECORDED { 4096 } else { MAX_RECORDED })
-        };
-        let mut body = json!({
-            "request": {
-                "tool": masked_start(&request.tool, 200),
-                "command": command_of(request).map(kept),
-                "input": request.input.as_ref().map(|_| targets_of(request)),
-                "cwd": masked_start(&request.cwd, 4096),
-                "intent": request.intent.as_deref().map(|intent| masked_start(intent, 4096)),
-                "session": request.session.as_deref().map(|session| masked_start(session, 200)),
-            },
-            "ceilings": Value::from_iter(ceilings.iter().filter(|ceiling| ceiling.skill.is_none()).map(|ceiling| ceiling.hash.as_str())),
-        });
-        if let Some(fields) = body.as_object_mut() {
-            fields.insert("verdict".to_owned(), signed);
-            fields.extend((!skills.is_empty()).then(|| ("skills".to_owned(), json!(skills))));
-            fields.extend(self.is_watching.then(|| ("watched".to_owned(), true.into())));
+        let signer = self.signer()?;
+        let mut body = sign(signer, request, &mut verdict, ceilings, skills)?;
+        if let Some(fields) = body.as_object_mut().filter(|_| self.is_watching) {
+            fields.insert("watched".to_owned(), true.into());
         }
         Ledger::new(&self.folders.state).append(signer, "verdict", &body)?;
         Ok(verdict)
     }
+}
+
+/// Signs an [`identified`] verdict, and gives the body of its entry in a ledger.
+pub fn sign(
+    signer: &Signer,
+    request: &Request,
+    verdict: &mut Verdict,
+    ceilings: &[Sheet],
+    skills: &[Conduct],
+) -> Result<Value, EngineError> {
+    let now = Timestamp::now();
+    verdict.audit = format!("{now:.0} {} {}", verdict.decision.as_str(), action_of(request));
+    verdict.key_id = signer.key_id().to_owned();
+
+    let mut signed = serde_json::to_value(&*verdict)?;
+    signed.as_object_mut().map(|fields| fields.remove("sig"));
+    verdict.sig = signer.sign(&hash::canonical(&signed)?);
+    signed.as_object_mut().map(|fields| fields.insert("sig".to_owned(), verdict.sig.clone().into()));
+
+    let kept =
+        |command: &str| masked_start(command, if command.len() > MAX_RECORDED { 4096 } else { MAX_RECORDED });
+    let mut body = json!({
+        "request": {
+            "tool": masked_start(&request.tool, 200),
+            "command": command_of(request).map(kept),
+            "input": request.input.as_ref().map(|_| targets_of(request)),
+            "cwd": masked_start(&request.cwd, 4096),
+            "intent": request.intent.as_deref().map(|intent| masked_start(intent, 4096)),
+            "session": request.session.as_deref().map(|session| masked_start(session, 200)),
+        },
+        "ceilings": Value::from_iter(ceilings.iter().filter(|ceiling| ceiling.skill.is_none()).map(|ceiling| ceiling.hash.as_str())),
+    });
+    if let Some(fields) = body.as_object_mut() {
+        fields.insert("verdict".to_owned(), signed);
+        fields.extend((!skills.is_empty()).then(|| ("skills".to_owned(), json!(skills))));
+    }
+    Ok(body)
 }
 
 /// The pieces of `command` that masking hides. Some are known for secrets only by what stands before them.

@@ -10,6 +10,7 @@ use sayso_core::{Decision, Effect, Judge, Judged, Places, Request, explain};
 use sayso_ledger::mask;
 use sayso_shell::Catalog;
 
+use crate::judging::judge_all;
 use crate::local::Local;
 use crate::{Engine, EngineError};
 
@@ -104,11 +105,11 @@ impl Site<'_> {
         self.places.session.clone_from(&request.session);
         let branch = || self.machine.branch(&crate::resolved(request.cwd.as_ref()));
         let judge = Judge { policy: self.policy, places: &self.places, branch: &branch };
-        let mut effects = self.engine.read_by(self.catalog, request, self.machine, &judge)?.effects;
+        let mut effects = crate::read::read_by(self.catalog, request, self.machine, &judge)?.effects;
         let allowed = self.allowed.entry(request.cwd.clone()).or_default();
         effects.retain(|effect| !allowed.contains(effect));
         let (passed, stopped): (Vec<_>, Vec<_>) =
-            self.engine.judge_all(&judge, effects).into_iter().partition(Judged::is_allowed);
+            judge_all(&judge, effects, self.engine.deadline).into_iter().partition(Judged::is_allowed);
         allowed.extend(passed.into_iter().map(|judged| judged.effect));
 
         let ceilings = self.policy.ceilings.iter().map(|sheet| &sheet.hash);

@@ -35,13 +35,13 @@ pub struct Entry {
 
 /// An entry about to be sealed.
 #[derive(Serialize)]
-pub(crate) struct Draft<'a> {
+pub(crate) struct Draft<'a, Body: ?Sized> {
     pub v: u32,
     pub seq: u64,
     pub at: Timestamp,
     pub prev: &'a str,
     pub kind: &'a str,
-    pub body: &'a Value,
+    pub body: &'a Body,
     pub key_id: &'a str,
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::error::{LedgerError, check_version};
 use crate::folder::Folder;
 use crate::snapshot::{Line, Snapshot};
-use crate::{Entry, Signer, Verification, append, verify};
+use crate::{Bookmark, Entry, Signer, Verification, append, verify};
 
 /// The append-only record under a state folder. Any number of threads and processes may use it at once.
 #[derive(Debug, Clone)]
@@ -42,6 +42,11 @@ impl Ledger {
     pub fn entries(&self) -> Result<impl Iterator<Item = Result<Entry, LedgerError>> + use<>, LedgerError> {
         let lines = Snapshot::take(&self.folder)?.lines;
         Ok(lines.filter_map(|line| line.and_then(read_entry).transpose()))
+    }
+
+    /// Up to 500 lines or about 1 MiB that follow `mark`, and the bookmark for reading on.
+    pub fn lines_after(&self, mark: &Bookmark) -> Result<(Vec<String>, Bookmark), LedgerError> {
+        crate::tail::lines_after(&self.folder, mark)
     }
 
     /// Checks every entry present now against its signature, its neighbours and the head. Writes nothing.

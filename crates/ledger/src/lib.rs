@@ -12,6 +12,7 @@ mod head;
 mod learned;
 mod ledger;
 mod mask;
+mod membership;
 mod project;
 mod record;
 mod recover;
@@ -20,6 +21,8 @@ mod session;
 mod signer;
 mod skills;
 mod snapshot;
+mod tail;
+mod tip;
 mod verify;
 
 pub use entry::Entry;
@@ -28,10 +31,14 @@ pub use fault::{Fault, Problem};
 pub use learned::{LearnedFile, LearnedRow};
 pub use ledger::Ledger;
 pub use mask::{find_credential, mask};
+pub use membership::{Membership, Sent};
 pub use project::Project;
+pub use seal::{read_document, sign_document};
 pub use session::{Session, SessionFiles};
-pub use signer::{Signer, signature_holds};
+pub use signer::{Signer, new_key, signature_holds};
 pub use skills::{Acceptance, Attached, SeenSkill, SkillInForce, SkillRecords};
+pub use tail::Bookmark;
+pub use tip::{Tip, is_entry_of};
 pub use verify::Verification;
 
 /// The format version of the key, the head and each entry.

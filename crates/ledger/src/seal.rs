@@ -3,9 +3,10 @@
 //! Signing the bytes as written needs no canonical form, and shows even a change of spacing.
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::Signer;
+use crate::{Signer, signature_holds};
 
 const SIG_OPEN: &[u8] = br#","sig":""#;
 const SIG_CLOSE: &[u8] = br#""}"#;
@@ -16,6 +17,8 @@ const SIG_LENGTH: usize = "ed25519:".len() + 128;
 pub(crate) enum Purpose {
     Entry,
     Head,
+    /// What a service gives the machines that joined it.
+    Document(&'static str),
 }
 
 impl Purpose {
@@ -23,6 +26,7 @@ impl Purpose {
         match self {
             Self::Entry => format!("sayso ledger entry {hash}"),
             Self::Head => format!("sayso ledger head {hash}"),
+            Self::Document(kind) => format!("sayso document {kind} {hash}"),
         }
     }
 }
@@ -43,10 +47,35 @@ pub(crate) fn seal(
 
 /// The hash of `text`, if it is exactly as `signer` sealed it.
 pub(crate) fn check(text: &[u8], purpose: Purpose, signer: &Signer) -> Option<String> {
-    let text = text.strip_suffix(SIG_CLOSE)?;
-    let (fields, sig) = text.split_last_chunk::<SIG_LENGTH>()?;
-    let hash = hash(fields.strip_suffix(SIG_OPEN)?);
+    let (hash, sig) = split(text)?;
     signer.signed(purpose.message(&hash).as_bytes(), sig).then_some(hash)
+}
+
+/// As [`check`], for another's key.
+pub(crate) fn check_by_key(text: &[u8], purpose: Purpose, public_key: &str) -> Option<String> {
+    let (hash, sig) = split(text)?;
+    signature_holds(public_key, purpose.message(&hash).as_bytes(), str::from_utf8(sig).ok()?).then_some(hash)
+}
+
+/// The hash of what is signed, and the signature.
+pub(crate) fn split(text: &[u8]) -> Option<(String, &[u8])> {
+    let (fields, sig) = text.strip_suffix(SIG_CLOSE)?.split_last_chunk::<SIG_LENGTH>()?;
+    Some((hash(fields.strip_suffix(SIG_OPEN)?), sig))
+}
+
+/// A JSON object of `fields`, signed as a document of this `kind`.
+pub fn sign_document(
+    kind: &'static str,
+    fields: &impl Serialize,
+    signer: &Signer,
+) -> serde_json::Result<String> {
+    Ok(String::from_utf8_lossy(&seal(fields, Purpose::Document(kind), signer)?.0).into_owned())
+}
+
+/// `None` unless `public_key` signed exactly this text as a document of this `kind`.
+pub fn read_document<T: DeserializeOwned>(kind: &'static str, text: &str, public_key: &str) -> Option<T> {
+    check_by_key(text.as_bytes(), Purpose::Document(kind), public_key)?;
+    serde_json::from_str(text).ok()
 }
 
 fn hash(bytes: &[u8]) -> String {

@@ -48,7 +48,8 @@ impl Signer {
         if_present(fs::read(&file)).in_file(&file)?.map(|text| Self::parse(&text, &file)).transpose()
     }
 
-    fn parse(text: &[u8], file: &Path) -> Result<Self, LedgerError> {
+    /// Reads a key's JSON. `file` is for messages.
+    pub fn parse(text: &[u8], file: &Path) -> Result<Self, LedgerError> {
         let damaged = |cause| LedgerError::DamagedKey { file: file.to_owned(), cause };
         // The parser's own message could quote the secret.
         let stored: KeyFile = serde_json::from_slice(text).map_err(|_| damaged("it is not a key's JSON"))?;
@@ -98,12 +99,18 @@ pub fn signature_holds(public_key: &str, bytes: &[u8], sig: &str) -> bool {
         .is_ok_and(|key| key.verify_strict(bytes, &Signature::from_bytes(&sig)).is_ok())
 }
 
-/// The key appears whole or not at all, and of several processes the first wins.
-fn offer_new_key(state_dir: &Path, file: &Path) -> io::Result<()> {
+/// The JSON of a new key.
+pub fn new_key() -> io::Result<String> {
     let mut secret = [0; 32];
     getrandom::fill(&mut secret)?;
     let public = SigningKey::from_bytes(&secret).verifying_key();
     let text = json!({ "v": crate::VERSION, "secret": encode(&secret), "public": encode(public.as_bytes()) });
+    Ok(text.to_string())
+}
+
+/// The key appears whole or not at all, and of several processes the first wins.
+fn offer_new_key(state_dir: &Path, file: &Path) -> io::Result<()> {
+    let text = new_key()?;
     let mut draft = tempfile::NamedTempFile::new_in(state_dir)?;
     draft.write_all(format!("{text}\n").as_bytes())?;
     // Paid once: a key left empty by a power cut would block every later hook.

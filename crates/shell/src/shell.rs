@@ -99,6 +99,10 @@ impl<'a> Shell<'a> {
         }
     }
 
+    pub fn is_blind(&self) -> bool {
+        self.scene.machine.is_blind()
+    }
+
     /// The whole command, as it was written.
     pub fn text(&self) -> &'a str {
         self.text

@@ -1,68 +1,125 @@
-//! Opens the database, and makes it the first time.
+//! One connection, to either kind of database.
 
-use std::fs::{DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
+use crate::sqlite::{self, Sqlite};
+use crate::value::{Row, Value};
 
-pub const FILE: &str = "store.sqlite";
-const VERSION: u32 = 1;
-const LONGEST_LOG: u64 = 512 << 10;
-const PATIENCE: Duration = Duration::from_secs(3);
-
-const SCHEMA: &str = "
-    PRAGMA journal_mode = WAL;
-    BEGIN;
-    CREATE TABLE questions (
-        id TEXT PRIMARY KEY, subject TEXT NOT NULL, project TEXT NOT NULL, session TEXT NOT NULL,
-        action TEXT NOT NULL, exact TEXT NOT NULL, stops TEXT,
-        asked_at INTEGER NOT NULL, times INTEGER NOT NULL, state TEXT NOT NULL, until INTEGER NOT NULL,
-        choice TEXT, answer TEXT, body TEXT NOT NULL
-    );
-    CREATE INDEX questions_by_state ON questions (state, exact);
-    CREATE INDEX questions_by_end ON questions (until);
-    CREATE INDEX refusals ON questions (session) WHERE state = 'holding' AND choice = 'refuse';
-    PRAGMA user_version = 1;
-    COMMIT;
-";
-
-pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", file.display())]
+#[error("{place}: {cause}")]
 pub struct StoreError {
-    pub(crate) file: PathBuf,
+    pub(crate) place: String,
     pub(crate) cause: Cause,
 }
 
-pub fn open(state: &Path) -> Result<Connection, Cause> {
-    let file = state.join(FILE);
-    // SQLite does not wait its turn to change the journal's mode, so those who make the file take turns here.
-    DirBuilder::new().recursive(true).mode(0o700).create(state)?;
-    let turn = File::open(state)?;
-    turn.lock()?;
-    if !file.exists() {
-        File::options().write(true).create_new(true).mode(0o600).open(&file)?;
+#[derive(Clone, PartialEq)]
+pub enum Address {
+    Sqlite(PathBuf),
+    /// It may hold a password.
+    Postgres(String),
+}
+
+pub(crate) trait Link: Send {
+    fn query(&self, statement: &str, values: &[Value]) -> Result<Vec<Row>, Cause>;
+    /// Statements with no values and no results.
+    fn script(&self, statements: &str) -> Result<(), Cause>;
+    /// Starts a transaction that every other one waits for, and whose commit reaches the disk.
+    fn begin(&self) -> Result<(), Cause>;
+    fn end(&self, commits: bool) -> Result<(), Cause>;
+    /// It should not be used again.
+    fn is_broken(&self) -> bool;
+    /// The other end is gone.
+    fn is_closed(&self) -> bool {
+        false
     }
-    let connection = Connection::open_with_flags(&file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    connection.busy_timeout(PATIENCE)?;
-    // A hook lives for milliseconds: it neither waits for the disk nor leaves a long log for the next to read.
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
-    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        0 => connection.execute_batch(SCHEMA)?,
-        VERSION => {}
-        found => {
-            return Err(
-                format!("format version {found} is unknown to this version of Sayso; upgrade it").into()
-            );
+}
+
+pub struct Database {
+    pub(crate) link: Box<dyn Link>,
+    place: String,
+}
+
+impl Address {
+    /// The database in a state folder.
+    pub fn local(state: &Path) -> Self {
+        Self::Sqlite(state.join(sqlite::FILE))
+    }
+
+    pub fn parse(url: &str) -> Result<Self, &'static str> {
+        match url.split_once(':') {
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(url.to_owned())),
+            Some(("sqlite", file)) => std::path::absolute(file.trim_start_matches("//"))
+                .map(Self::Sqlite)
+                .map_err(|_| "it names no file"),
+            _ => Err("write postgres://USER@HOST/NAME or sqlite:FILE"),
         }
     }
-    if state.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > LONGEST_LOG) {
-        connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+
+    pub(crate) fn error(&self, cause: impl Into<Cause>) -> StoreError {
+        StoreError { place: self.to_string(), cause: cause.into() }
     }
-    Ok(connection)
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(file) => file.display().fmt(formatter),
+            Self::Postgres(_) => formatter.write_str("PostgreSQL"),
+        }
+    }
+}
+
+impl Database {
+    /// The state folder's, for a process that lives for a moment.
+    pub fn open(state: &Path) -> Result<Self> {
+        Self::connect(&Address::local(state), false)
+    }
+
+    /// `None` if nothing was ever asked.
+    pub fn open_if_present(state: &Path) -> Result<Option<Self>> {
+        state.join(sqlite::FILE).exists().then(|| Self::open(state)).transpose()
+    }
+
+    /// Brings the tables up to date too.
+    pub fn connect(address: &Address, is_lasting: bool) -> Result<Self> {
+        let link: Result<Box<dyn Link>, Cause> = match address {
+            Address::Sqlite(file) => Sqlite::open(file, is_lasting).map(|link| Box::new(link) as _),
+            #[cfg(feature = "postgres")]
+            Address::Postgres(url) => crate::postgres::Postgres::connect(url).map(|link| Box::new(link) as _),
+            #[cfg(not(feature = "postgres"))]
+            Address::Postgres(_) => Err("this build has no PostgreSQL".into()),
+        };
+        Ok(Self { link: link.map_err(|cause| address.error(cause))?, place: address.to_string() })
+    }
+
+    /// Does all of `work` or none, while no other transaction runs.
+    pub fn transaction<T, E: From<StoreError>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let done = self.link.begin().map_err(|cause| self.error(cause).into()).and_then(|()| work());
+        let ended = self.link.end(done.is_ok());
+        done.and_then(|done| ended.map(|()| done).map_err(|cause| self.error(cause).into()))
+    }
+
+    pub(crate) fn query<T>(
+        &self,
+        statement: &str,
+        values: &[Value],
+        read: impl Fn(&mut Row) -> Result<T, Cause>,
+    ) -> Result<Vec<T>> {
+        let rows = self.link.query(statement, values);
+        rows.and_then(|rows| rows.into_iter().map(|mut row| read(&mut row)).collect())
+            .map_err(|cause| self.error(cause))
+    }
+
+    /// Gives how many rows the statement returned.
+    pub(crate) fn run(&self, statement: &str, values: &[Value]) -> Result<usize> {
+        self.query(statement, values, |_| Ok(())).map(|rows| rows.len())
+    }
+
+    pub(crate) fn error(&self, cause: impl Into<Cause>) -> StoreError {
+        StoreError { place: self.place.clone(), cause: cause.into() }
+    }
 }

@@ -1,11 +1,15 @@
 //! A question and its answer.
 
 use jiff::Timestamp;
-use rusqlite::Row;
-use rusqlite::types::Type;
+
 use sayso_core::Choice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::database::Cause;
+use crate::value::Row;
+
+pub(crate) const COLUMNS: &str = "id, subject, project, session, action, exact, stops, asked_at, times, state, until, answer, body, origin, advice";
 
 #[derive(Debug, Clone)]
 pub struct Question {
@@ -24,6 +28,10 @@ pub struct Question {
     pub answer: Option<Answer>,
     /// JSON.
     pub body: String,
+    /// Who asked it through the service. Empty if it was asked on the machine that holds the database.
+    pub origin: String,
+    /// A model's note, as JSON.
+    pub advice: Option<String>,
 }
 
 /// Hashes by which a later request finds the question.
@@ -55,7 +63,7 @@ pub struct Answer {
 }
 
 impl State {
-    pub(crate) fn as_str(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Open => "open",
             Self::Holding => "holding",
@@ -74,29 +82,27 @@ impl Question {
         serde_json::from_str(&self.body)
     }
 
-    pub(crate) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let damaged = |cause| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, cause);
-        let time =
-            |column| Timestamp::from_millisecond(row.get(column)?).map_err(|cause| damaged(cause.into()));
-        let (state, answer): (String, Option<String>) = (row.get("state")?, row.get("answer")?);
-        let live =
-            [State::Open, State::Holding, State::Stale].into_iter().find(|live| live.as_str() == state);
+    pub(crate) fn from_row(row: &mut Row) -> Result<Self, Cause> {
+        let state = |name: String| {
+            [State::Open, State::Holding, State::Stale]
+                .into_iter()
+                .find(|live| live.as_str() == name)
+                .unwrap_or(State::Closed)
+        };
         Ok(Self {
-            id: row.get("id")?,
-            subject: row.get("subject")?,
-            project: row.get("project")?,
-            session: row.get("session")?,
-            keys: Keys { action: row.get("action")?, exact: row.get("exact")?, stops: row.get("stops")? },
-            asked_at: time("asked_at")?,
-            times: row.get("times")?,
-            state: live.unwrap_or(State::Closed),
-            until: time("until")?,
-            answer: answer
-                .as_deref()
-                .map(serde_json::from_str)
-                .transpose()
-                .map_err(|cause| damaged(cause.into()))?,
-            body: row.get("body")?,
+            id: row.text()?,
+            subject: row.text()?,
+            project: row.text()?,
+            session: row.text()?,
+            keys: Keys { action: row.text()?, exact: row.text()?, stops: row.optional()? },
+            asked_at: row.time()?,
+            times: row.integer()?.try_into().unwrap_or(u32::MAX),
+            state: state(row.text()?),
+            until: row.time()?,
+            answer: row.optional()?.as_deref().map(serde_json::from_str).transpose()?,
+            body: row.text()?,
+            origin: row.text()?,
+            advice: row.optional()?,
         })
     }
 }

@@ -14,6 +14,8 @@ type Load = Box<dyn FnOnce() -> Sheet + Send>;
 pub struct LearnedRows {
     pub project: Vec<String>,
     pub session: Vec<String>,
+    /// From an organisation's shared profiles.
+    pub shared: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -30,15 +32,16 @@ impl Learned {
 }
 
 fn sheet_of(learned: &LearnedRows) -> Sheet {
-    let rows = [("learned", &learned.project), ("session", &learned.session)].map(|(id, rows)| {
-        let patterns = rows.iter().filter_map(|row| needs::split(row));
-        Row {
-            id: id.to_owned(),
-            decision: Decision::Allow,
-            patterns: patterns.map(|(op, pattern)| (op, pattern.to_owned())).collect(),
-            ..Row::default()
-        }
-    });
+    let rows = [("learned", &learned.project), ("session", &learned.session), ("shared", &learned.shared)]
+        .map(|(id, rows)| {
+            let patterns = rows.iter().filter_map(|row| needs::split(row));
+            Row {
+                id: id.to_owned(),
+                decision: Decision::Allow,
+                patterns: patterns.map(|(op, pattern)| (op, pattern.to_owned())).collect(),
+                ..Row::default()
+            }
+        });
     let rows = rows.into_iter().filter(|row| !row.patterns.is_empty()).collect();
     Sheet { name: "answers".to_owned(), rows, ..Sheet::default() }
 }

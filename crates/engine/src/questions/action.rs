@@ -1,14 +1,16 @@
 //! What the inbox keeps of a command or tool call. Tokens are masked, and a file's content is left out.
 
+use jiff::Timestamp;
 use sayso_core::{Choice, Request, Verdict};
-use sayso_store::Question;
+use sayso_store::{Keys, Question, State};
 use serde::{Deserialize, Serialize};
 
 use super::recheck::Recheck;
+use super::{OPEN_HOURS, Origin, in_hours};
 use crate::EngineError;
 use crate::record::{MAX_RECORDED, command_of, masked_start, targets_of, title_of};
 
-pub(super) const SUBJECT: &str = "action";
+const SUBJECT: &str = "action";
 
 #[derive(Serialize, Deserialize)]
 pub struct Action {
@@ -27,6 +29,41 @@ impl Action {
         Ok((question.subject == SUBJECT).then(|| question.body()).transpose()?)
     }
 
+    /// What is kept of a request whose files are elsewhere, so that it cannot be read again.
+    pub fn from_afar(request: &Request, workspace: &str, verdict: &Verdict) -> Self {
+        Self {
+            request: kept_of(request),
+            workspace: masked_start(workspace, 4096),
+            verdict: verdict.clone(),
+            recheck: None,
+        }
+    }
+
+    /// A new question under the verdict's id.
+    pub fn question(
+        &self,
+        origin: Origin<'_>,
+        project: String,
+        session: String,
+        keys: Keys,
+    ) -> serde_json::Result<Question> {
+        Ok(Question {
+            id: self.verdict.id.clone(),
+            subject: SUBJECT.to_owned(),
+            project,
+            session,
+            keys,
+            asked_at: Timestamp::now(),
+            times: 1,
+            state: State::Open,
+            until: in_hours(OPEN_HOURS),
+            answer: None,
+            body: serde_json::to_string(self)?,
+            origin: origin.stored(),
+            advice: None,
+        })
+    }
+
     pub fn offers(&self, choice: Choice) -> bool {
         self.verdict.choices.iter().any(|offered| offered == choice.as_str())
     }
@@ -42,6 +79,8 @@ pub(super) fn kept_of(request: &Request) -> Request {
     kept.input = kept.command.is_none().then(|| targets_of(request));
     kept.tool = masked_start(&request.tool, 200);
     kept.intent = request.intent.as_deref().map(|intent| masked_start(intent, 4096));
+    kept.cwd = masked_start(&request.cwd, 4096);
+    kept.session = request.session.as_deref().map(|session| masked_start(session, 200));
     kept.env_names = None;
     kept
 }

@@ -3,10 +3,12 @@
 use jiff::Timestamp;
 use sayso_core::Choice;
 use sayso_ledger::{LearnedFile, LearnedRow, Session, mask};
-use sayso_store::{Answer, Inbox, Question, State};
-use serde_json::json;
+use sayso_store::{Answer, Database, Question, State};
+use serde_json::{Value, json};
 
-use super::{Action, DEFAULT_SESSION_HOURS, ONCE_HOURS, SESSION_HOURS, in_hours, person};
+use super::{
+    Action, DEFAULT_SESSION_HOURS, ONCE_HOURS, Origin, SESSION_HOURS, answer_elsewhere, in_hours, person,
+};
 use crate::learned::in_force;
 use crate::{Engine, EngineError};
 
@@ -18,10 +20,18 @@ pub const MAX_NOTE: usize = 1000;
 pub enum Given {
     /// To `sayso answer`: it waits for the agent's next try.
     Inbox,
+    /// To the service's page or API. It waits in the same way.
+    Service,
     /// To `sayso run`, which acts on it at once.
     Door,
     /// To a harness's own prompt, and the action has run.
     Harness,
+}
+
+impl Given {
+    fn waits(self) -> bool {
+        matches!(self, Self::Inbox | Self::Service)
+    }
 }
 
 /// Why an answer is not taken.
@@ -35,6 +45,8 @@ pub enum Rejection {
     Answered(Choice),
     #[error("{} is not on offer for it, since {}", .0.typed(), .1)]
     NotOffered(Choice, &'static str),
+    #[error("it is no longer open")]
+    Over,
     #[error("someone else answered it meanwhile")]
     Raced,
 }
@@ -45,6 +57,74 @@ fn may_follow(earlier: Choice, later: Choice) -> bool {
         Choice::Once | Choice::Refuse => later != earlier,
         Choice::Session => later == Choice::AddRow,
         Choice::AddRow => false,
+    }
+}
+
+/// What a person says to a question.
+pub struct Reply<'a> {
+    pub choice: Choice,
+    pub note: Option<&'a str>,
+    pub by: String,
+    pub given: Given,
+}
+
+/// What follows from a reply.
+pub(super) struct Answered {
+    pub question: Question,
+    pub answer: Answer,
+    pub rows: Vec<String>,
+    pub session_end: Timestamp,
+    /// For the ledger.
+    pub entry: Value,
+}
+
+impl Reply<'_> {
+    pub(super) fn to(self, (question, action): &(Question, Action)) -> Result<Answered, Rejection> {
+        let Self { choice, note, by, given } = self;
+        let is_final = given == Given::Service || Origin::of(&question.origin) != Origin::Here;
+        match question.choice() {
+            Some(earlier) if is_final || !may_follow(earlier, choice) => {
+                return Err(Rejection::Answered(earlier));
+            }
+            None if is_final && (question.state != State::Open || question.until < Timestamp::now()) => {
+                return Err(Rejection::Over);
+            }
+            _ if action.offers(choice) => {}
+            _ if action.offers(Choice::Session) => {
+                return Err(Rejection::NotOffered(choice, "inline code is learned for a session at most"));
+            }
+            _ => return Err(Rejection::NotOffered(choice, "no row would allow it")),
+        }
+        let note = note.map(|note| mask(note).into_owned()).filter(|note| !note.is_empty());
+        let answer = Answer { choice, note, by, at: Timestamp::now() };
+        let session_end =
+            in_hours(if action.request.session.is_some() { SESSION_HOURS } else { DEFAULT_SESSION_HOURS });
+        let (state, until) = match (choice, given.waits()) {
+            (Choice::Once, true) => (State::Holding, in_hours(ONCE_HOURS)),
+            (Choice::Refuse, true) => (State::Holding, session_end),
+            _ => (State::Closed, answer.at),
+        };
+        let rows = if matches!(choice, Choice::Session | Choice::AddRow) {
+            action.verdict.needs.clone()
+        } else {
+            Vec::new()
+        };
+        let at = match given {
+            Given::Harness => "harness",
+            Given::Service => "service",
+            Given::Inbox | Given::Door => "terminal",
+        };
+        let entry = json!({
+            "id": question.id, "answer": choice, "at": at, "by": answer.by, "note": answer.note, "rows": rows,
+            "facts_hash": action.verdict.facts_hash,
+        });
+        Ok(Answered {
+            question: Question { state, until, answer: Some(answer.clone()), ..question.clone() },
+            answer,
+            rows,
+            session_end,
+            entry,
+        })
     }
 }
 
@@ -62,7 +142,7 @@ impl Engine {
             Some(&session),
         )?;
         if is_stale && question.state == State::Open {
-            Inbox::open(&self.folders.state)?
+            Database::open(&self.folders.state)?
                 .replace(question, &Question { state: State::Stale, ..question.clone() })?;
         }
         Ok(is_stale)
@@ -70,47 +150,34 @@ impl Engine {
 
     pub fn answer(
         &self,
-        (question, action): &(Question, Action),
+        asked @ (question, action): &(Question, Action),
         choice: Choice,
         note: Option<&str>,
         given: Given,
     ) -> Result<Result<(), Rejection>, EngineError> {
-        if let Some(earlier) = question.choice().filter(|earlier| !may_follow(*earlier, choice)) {
-            return Ok(Err(Rejection::Answered(earlier)));
+        let by = self.person.clone().unwrap_or_else(person);
+        if Origin::of(&question.origin) != Origin::Here {
+            let record = |entry: Value| self.note("answer", &entry).map(drop);
+            return answer_elsewhere(
+                &Database::open(&self.folders.state)?,
+                asked,
+                Reply { choice, note, by, given },
+                record,
+            );
         }
-        if !action.offers(choice) {
-            let why = match action.offers(Choice::Session) {
-                true => "inline code is learned for a session at most",
-                false => "no row would allow it",
-            };
-            return Ok(Err(Rejection::NotOffered(choice, why)));
-        }
-        if given == Given::Inbox && self.close_if_stale(question, action)? {
+        let answered = match (Reply { choice, note, by, given }).to(asked) {
+            Ok(answered) => answered,
+            Err(rejection) => return Ok(Err(rejection)),
+        };
+        if given.waits() && self.close_if_stale(question, action)? {
             return Ok(Err(Rejection::Stale));
         }
-        let note = note.map(|note| mask(note).into_owned()).filter(|note| !note.is_empty());
-        let answer = Answer { choice, note, by: person(), at: Timestamp::now() };
-        let session_end =
-            in_hours(if action.request.session.is_some() { SESSION_HOURS } else { DEFAULT_SESSION_HOURS });
-        let (state, until) = match (choice, given) {
-            (Choice::Once, Given::Inbox) => (State::Holding, in_hours(ONCE_HOURS)),
-            (Choice::Refuse, Given::Inbox) => (State::Holding, session_end),
-            _ => (State::Closed, answer.at),
-        };
-        let rows = if matches!(choice, Choice::Session | Choice::AddRow) {
-            action.verdict.needs.as_slice()
-        } else {
-            &[]
-        };
-        self.note("answer", &json!({
-            "id": question.id, "answer": choice, "at": if given == Given::Harness { "harness" } else { "terminal" },
-            "by": answer.by, "note": answer.note, "rows": rows, "facts_hash": action.verdict.facts_hash,
-        }))?;
+        let Answered { rows, answer, session_end, .. } = &answered;
+        self.note("answer", &answered.entry)?;
         if !rows.is_empty() {
-            self.add_rows(question, rows, &answer, session_end)?;
+            self.add_rows(question, rows, answer, *session_end)?;
         }
-        let answered = Question { state, until, answer: Some(answer), ..question.clone() };
-        if !Inbox::open(&self.folders.state)?.replace(question, &answered)? && rows.is_empty() {
+        if !Database::open(&self.folders.state)?.replace(question, &answered.question)? && rows.is_empty() {
             return Ok(Err(Rejection::Raced));
         }
         if rows.is_empty() { Ok(Ok(())) } else { self.close_covered(&question.project).map(Ok) }
@@ -144,9 +211,11 @@ impl Engine {
 
     /// Closes a project's open questions whose rows have all been added since.
     pub(crate) fn close_covered(&self, repository: &str) -> Result<(), EngineError> {
-        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(()) };
+        let Some(inbox) = Database::open_if_present(&self.folders.state)? else { return Ok(()) };
         let in_project = in_force(&self.learned_file(repository), repository);
-        for question in inbox.open_questions()?.iter().filter(|question| question.project == repository) {
+        for question in
+            inbox.open_questions_from("")?.iter().filter(|question| question.project == repository)
+        {
             let needs = Action::of(question)?.map(|action| action.verdict.needs).unwrap_or_default();
             let in_session =
                 in_force(&LearnedFile::of_session(&self.folders.state, &question.session), repository);

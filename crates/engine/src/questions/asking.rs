@@ -2,23 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
 use sayso_core::explain::{self, Answered};
 use sayso_core::text::printable;
 use sayso_core::{Judge, Judged, Op, Request, Verdict, hash};
 use sayso_ledger::Session;
-use sayso_store::{Inbox, Keys, Question, State, StoreError};
+use sayso_store::{Database, Keys, StoreError};
 
 use super::action::{self, Action};
 use super::recheck::{self, Recheck};
-use super::{OPEN_HOURS, in_hours};
+use super::{OPEN_HOURS, Origin, in_hours};
 use crate::decide::session_name;
 use crate::record::command_of;
 use crate::{Engine, EngineError, Workspace};
 
 pub struct Asking {
     /// An inbox that cannot be used leaves the ask an ask.
-    found: Result<(Inbox, Option<Answered>), StoreError>,
+    found: Result<(Database, Option<Answered>), StoreError>,
     keys: Keys,
     session: String,
     pub recheck: Recheck,
@@ -34,15 +33,16 @@ impl Asking {
         judged: &[Judged<'_>],
         fingerprint: String,
     ) -> Result<Self, EngineError> {
-        let keys = keys(request, &workspace.project.repository, judged, &fingerprint)?;
+        let keys = keys(
+            request,
+            &crate::resolved(request.cwd.as_ref()),
+            &workspace.project.repository,
+            judged,
+            &fingerprint,
+        )?;
         let session = session_name(request.session.as_deref(), &workspace.top);
-        let found = Inbox::open(&engine.folders.state).and_then(|inbox| {
-            let answered = match inbox.refusal(&session, &keys)? {
-                Some(refusal) => {
-                    Some(Answered::Refused { note: refusal.answer.and_then(|answer| answer.note) })
-                }
-                None => inbox.spend(&keys)?.map(|spent| Answered::Once { question: spent.id }),
-            };
+        let found = Database::open(&engine.folders.state).and_then(|inbox| {
+            let answered = answer_waiting(&inbox, &session, &keys)?;
             Ok((inbox, answered))
         });
         Ok(Self { found, keys, session, recheck: Recheck::new(engine, judge, fingerprint) })
@@ -72,20 +72,14 @@ impl Asking {
             };
             let action =
                 Action { request: kept, workspace: workspace.top.clone(), verdict: verdict.clone(), recheck };
-            let question = Question {
-                id: verdict.id.clone(),
-                subject: action::SUBJECT.to_owned(),
-                project: workspace.project.repository.clone(),
-                session: self.session,
-                keys: self.keys,
-                asked_at: Timestamp::now(),
-                times: 1,
-                state: State::Open,
-                until: in_hours(OPEN_HOURS),
-                answer: None,
-                body: serde_json::to_string(&action)?,
-            };
-            Ok(inbox.add(&question).map(|()| question)?)
+            let question = action.question(
+                Origin::Here,
+                workspace.project.repository.clone(),
+                self.session,
+                self.keys,
+            )?;
+            inbox.forget_old_questions()?;
+            Ok(inbox.add_question(&question)?)
         });
         match filed {
             Ok(question) => {
@@ -103,15 +97,25 @@ impl Asking {
     }
 }
 
-fn keys(
+/// A refusal that holds for the action, or a `once`, which this spends.
+pub fn answer_waiting(inbox: &Database, session: &str, keys: &Keys) -> Result<Option<Answered>, StoreError> {
+    Ok(match inbox.refusal(session, keys)? {
+        Some(refusal) => Some(Answered::Refused { note: refusal.answer.and_then(|answer| answer.note) }),
+        None => inbox.spend(keys)?.map(|spent| Answered::Once { question: spent.id }),
+    })
+}
+
+/// `cwd` is resolved, as far as that can be done.
+pub fn keys(
     request: &Request,
+    cwd: &str,
     repository: &str,
     judged: &[Judged<'_>],
     fingerprint: &str,
 ) -> Result<Keys, EngineError> {
     // A harness's shell tool has a description beside its command, which a retry words anew.
     let input = request.input.as_ref().filter(|_| command_of(request).is_none());
-    let cwd = crate::resolved(request.cwd.as_ref());
+
     let action = hash::of_json(&(repository, cwd, &request.tool, command_of(request), input))?;
     // What a rehearsal is allowed to do differs from run to run, in the names of temporary files for one.
     let stopped = || judged.iter().filter(|judged| !judged.is_allowed());

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use sayso_core::{Choice, hash};
 use sayso_ledger::{LearnedFile, Session};
-use sayso_store::{Inbox, Question, State};
+use sayso_store::{Database, Question, State};
 use serde::{Deserialize, Serialize};
 
 use super::Given;
@@ -67,7 +67,7 @@ impl Engine {
             // The person said yes in both places, and meant it once.
             (Some(Choice::Once), State::Holding) => {
                 let spent = Question { state: State::Closed, ..question.clone() };
-                Inbox::open(&self.folders.state)?.replace(question, &spent)?;
+                Database::open(&self.folders.state)?.replace(question, &spent)?;
             }
             _ => {}
         }
@@ -79,7 +79,7 @@ impl Engine {
         self.end_skills(id, None)?;
         let session = session_name(Some(id), "");
         LearnedFile::of_session(&self.folders.state, &session).remove()?;
-        Ok(Inbox::open_if_present(&self.folders.state)?
+        Ok(Database::open_if_present(&self.folders.state)?
             .map_or(Ok(()), |inbox| inbox.end_refusals(&session))?)
     }
 }

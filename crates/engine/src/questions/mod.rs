@@ -3,15 +3,20 @@
 mod action;
 mod answering;
 mod asking;
+pub mod card;
+mod elsewhere;
 mod harness;
+mod origin;
 mod recheck;
 
 pub use action::Action;
-pub use answering::{Given, MAX_NOTE, Rejection};
-pub(crate) use asking::Asking;
+pub use answering::{Given, MAX_NOTE, Rejection, Reply};
+pub(crate) use asking::{Asking, answer_waiting, keys};
+pub use elsewhere::answer_elsewhere;
 use jiff::{SignedDuration, Timestamp};
+pub use origin::Origin;
 pub(crate) use recheck::{Recheck, fingerprint};
-use sayso_store::Inbox;
+use sayso_store::Database;
 pub use sayso_store::Question;
 
 use crate::{Engine, EngineError};
@@ -23,28 +28,33 @@ const SESSION_HOURS: i64 = 30 * 24;
 /// The session that a workspace's unnamed requests share has no end, so a working day stands for it.
 pub(crate) const DEFAULT_SESSION_HOURS: i64 = 12;
 
-fn in_hours(hours: i64) -> Timestamp {
+pub(crate) fn in_hours(hours: i64) -> Timestamp {
     Timestamp::now().checked_add(SignedDuration::from_hours(hours)).unwrap_or(Timestamp::MAX)
 }
 
 /// The account that this process runs under.
-pub(crate) fn person() -> String {
+pub fn person() -> String {
     whoami::username().unwrap_or_else(|_| "unknown".to_owned())
 }
 
 impl Engine {
     /// Oldest first.
     pub fn open_questions(&self) -> Result<Vec<(Question, Action)>, EngineError> {
-        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(Vec::new()) };
-        inbox.open_questions()?.into_iter().filter_map(|question| with_action(question).transpose()).collect()
+        let Some(inbox) = Database::open_if_present(&self.folders.state)? else { return Ok(Vec::new()) };
+        inbox
+            .open_questions(u32::MAX)?
+            .into_iter()
+            .filter_map(|question| with_action(question).transpose())
+            .collect()
     }
 
     pub fn question(&self, id: &str) -> Result<Option<(Question, Action)>, EngineError> {
-        let Some(inbox) = Inbox::open_if_present(&self.folders.state)? else { return Ok(None) };
-        inbox.find(id)?.map_or(Ok(None), with_action)
+        let Some(inbox) = Database::open_if_present(&self.folders.state)? else { return Ok(None) };
+        inbox.question(id)?.map_or(Ok(None), with_action)
     }
 }
 
-fn with_action(question: Question) -> Result<Option<(Question, Action)>, EngineError> {
+/// `None` for a question on another subject.
+pub fn with_action(question: Question) -> Result<Option<(Question, Action)>, EngineError> {
     Ok(Action::of(&question)?.map(|action| (question, action)))
 }

@@ -177,7 +177,7 @@ impl<'a> Rehearsal<'_, 'a> {
                 && repeated.insert(effect.clone())
         });
         seen.effects.iter_mut().for_each(|effect| effect.rehearsed = true);
-        judged.extend(self.engine.judge_all(self.judge, seen.effects));
+        judged.extend(crate::judging::judge_all(self.judge, seen.effects, self.engine.deadline));
         Ok(Some(Rehearsed { report, is_faithful, is_left_to_door }))
     }
 

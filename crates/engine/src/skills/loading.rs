@@ -14,7 +14,7 @@ use crate::{Engine, EngineError, resolved};
 
 impl Skill {
     /// One that has only the narrowest default.
-    pub(super) fn bare(name: &str, folder: Option<&str>, standing: Standing) -> Self {
+    pub(crate) fn bare(name: &str, folder: Option<&str>, standing: Standing) -> Self {
         let (name, folder) = (printable(name, 64), folder.map(str::to_owned));
         Self { name, folder, hash: None, standing, fault: None, policy: None, attached: Attached::default() }
     }

@@ -19,13 +19,18 @@ const NOTIFICATION: &str = "<task-notification>";
 type Fields = Map<String, Value>;
 
 pub(super) fn read(payload: Payload, home: &Path, config_dir: &Path) -> Result<Event, EventError> {
+    let mut event = event_alone(payload)?;
+    if let Event::Call(call) | Event::Expansion { call, .. } = &mut event {
+        (call.request.workspace, call.request.shell) = (workspace(home, config_dir), shell());
+    }
+    Ok(event)
+}
+
+/// What the payload says, with nothing from this machine's settings or variables.
+pub fn event_alone(payload: Payload) -> Result<Event, EventError> {
     let is_any = |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     match payload.required("hook_event_name")? {
-        name if is_any(LAYOUT.before, name) => {
-            let mut call = call(payload)?;
-            call.request.workspace = workspace(home, config_dir);
-            Ok(call.into())
-        }
+        name if is_any(LAYOUT.before, name) => Ok(call(payload)?.into()),
         // Neither event follows a call that was refused.
         name if is_any(LAYOUT.after, name) => Ok(payload
             .optional("tool_use_id")?
@@ -45,8 +50,7 @@ pub(super) fn read(payload: Payload, home: &Path, config_dir: &Path) -> Result<E
             mentions: Vec::new(),
         })),
         "UserPromptExpansion" => {
-            let mut call = expansion(&payload)?;
-            call.request.workspace = workspace(home, config_dir);
+            let call = expansion(&payload)?;
             Ok(Event::Expansion {
                 call: call.into(),
                 message: payload.optional("prompt_id")?.map(str::to_owned),
@@ -68,14 +72,15 @@ pub fn request(tool: &str, input: Fields, cwd: String) -> Result<(Request, Field
     Ok((request, input.0))
 }
 
-fn call(mut payload: Payload) -> Result<Call, EventError> {
+/// The tool call in an event before or after it.
+pub fn call(mut payload: Payload) -> Result<Call, EventError> {
     let input = payload.take("tool_input")?;
     let wants_unconfined = input.is_set("dangerouslyDisableSandbox");
     let (mut request, input) = request(payload.required("tool_name")?, input.0, payload.cwd()?)?;
     let rewrite = Rewrite { input, has_shell: true, wants_unconfined, functions: SHELL_FUNCTIONS };
     let rewrite = request.command.is_some().then_some(rewrite);
     request.session = payload.optional("session_id")?.map(str::to_owned);
-    request.shell = shell();
+
     Ok(Call {
         request,
         id: payload.optional("tool_use_id")?.map(str::to_owned),
@@ -86,13 +91,13 @@ fn call(mut payload: Payload) -> Result<Call, EventError> {
 
 /// As the call with which the agent would load the same skill. The event can only be blocked, not put to a person.
 fn expansion(payload: &Payload) -> Result<Call, EventError> {
-    let mut request = tools::renamed(
+    let request = tools::renamed(
         "Skill",
         payload,
         &[("skill", &["command_name"]), ("args", &["command_args"])],
         &payload.cwd()?,
     )?;
-    request.shell = shell();
+
     Ok(Call::unattended(request, payload.optional("session_id")?, None))
 }
 

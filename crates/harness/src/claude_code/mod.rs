@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-pub use event::request;
+pub use event::{call, event_alone, request};
 pub use folders::added_folders;
 pub use rules::{RuleFlags, RuleSources};
 

@@ -32,6 +32,7 @@ const fn kind(prefixes: &'static [&'static str], body: Body, name: &'static str,
 
 const KINDS: &[Kind] = &[
     kind(&["ghp_", "gho_", "ghs_", "ghu_", "ghr_"], Body::Any, "a GitHub token", 36),
+    kind(&["sayso_"], Body::NotWords, "a Sayso token", 60),
     kind(&["github_pat_"], Body::NotWords, "a GitHub token", 60),
     kind(&["glpat-", "glrt-", "gldt-", "glptt-"], Body::Any, "a GitLab token", 20),
     kind(&["sk-ant-"], Body::Any, "an Anthropic API key", 40),

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use sayso_core::explain::AT_A_TERMINAL;
 use sayso_core::{Decision, Rehearse, Request, Verdict};
+use sayso_engine::questions::card::answer_line;
 use sayso_engine::{Engine, EngineError, Examined};
 
 use super::output::Output;
-use super::questions::card::answer_line;
+
 use super::{ASK, FAULT};
 
 /// Room for the longest command with every character escaped, or a large file that a tool writes.

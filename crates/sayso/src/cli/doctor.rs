@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use sayso_core::policy::Origin;
-use sayso_engine::Engine;
+use sayso_engine::{Engine, organisation};
 use sayso_ledger::Ledger;
 use serde::Serialize;
 use serde_json::json;
@@ -44,6 +44,7 @@ pub fn run(output: Output) -> Result<ExitCode> {
     let findings = findings
         .into_iter()
         .chain(super::harness::health::findings(&engine, &here))
+        .chain(super::service::member::finding(&engine).map(|finding| ("service", finding)))
         .chain([("twin", Ok(twin())), ("barrier", Ok(door()))]);
     let checks = findings.map(|(name, finding)| {
         let (status, detail) = finding.unwrap_or_else(|error| (Status::Fault, format!("{error:#}")));
@@ -112,12 +113,18 @@ fn workspace(engine: &Engine, here: &str) -> Finding {
 fn policy(engine: &Engine, here: &str) -> Finding {
     let policy = engine.policy(&engine.workspace(here, &[])?)?;
     let names = policy.own.iter().map(|sheet| sheet.name.as_str()).collect::<Vec<_>>().join(", then ");
-    Ok(match policy.ceilings.iter().find(|sheet| sheet.origin != Origin::Profile) {
-        Some(sheet) => {
-            (Status::Note, format!("{names}; {} only narrows until you run `sayso trust`", sheet.name))
-        }
-        None => (Status::Ok, names),
-    })
+    Ok(
+        match policy
+            .ceilings
+            .iter()
+            .find(|sheet| sheet.origin != Origin::Profile && sheet.name != organisation::NAME)
+        {
+            Some(sheet) => {
+                (Status::Note, format!("{names}; {} only narrows until you run `sayso trust`", sheet.name))
+            }
+            None => (Status::Ok, names),
+        },
+    )
 }
 
 fn catalog(engine: &Engine) -> Finding {

@@ -12,6 +12,7 @@ mod project;
 mod questions;
 mod rehearse;
 mod run;
+mod service;
 mod skill;
 mod terminal;
 mod undo;
@@ -26,6 +27,7 @@ use sayso_engine::{Engine, Folders};
 use self::harness::{hook, install};
 use self::history::{log, replay, stats};
 use self::output::Output;
+use self::service::{member, organisation, serve, token};
 
 /// A deny, or a check that found a fault.
 const FAULT: u8 = 1;
@@ -87,6 +89,19 @@ enum Verb {
     /// Count the ledger's verdicts, and the questions that remain by cause
     #[command(after_help = "Example:\n  sayso stats --since 7d")]
     Stats(history::Scope),
+    /// Run the service: decisions over HTTP, and the page where a person answers
+    Serve(serve::Arguments),
+    /// Create, list and revoke the service's tokens
+    Token(token::Arguments),
+    /// Publish the service's policy, and promote rows into shared profiles
+    Org(organisation::Arguments),
+    /// Decide here under a service's policy, and send it the ledger and the questions
+    Join(member::JoinArguments),
+    /// Exchange with the joined service now, instead of in the background
+    Sync(member::SyncArguments),
+    /// Leave the joined service
+    #[command(after_help = "Example:\n  sayso leave")]
+    Leave,
     /// Show and check what Sayso knows about programs
     #[command(subcommand, after_help = "Example:\n  sayso catalog show sort")]
     Catalog(catalog::Verb),
@@ -96,6 +111,19 @@ enum Verb {
 }
 
 pub fn run() -> Result<ExitCode> {
+    let ended = run_verb();
+    if env::args_os().nth(1).is_some_and(|verb| verb != "sync") {
+        nudge();
+    }
+    ended
+}
+
+/// Has a joined service sent whatever was added to the ledger.
+fn nudge() {
+    Folders::from_environment().iter().for_each(|folders| sayso_server::member::nudge(&folders.state));
+}
+
+fn run_verb() -> Result<ExitCode> {
     if let Some(answered) = harness::plain_hook_call() {
         return answered;
     }
@@ -122,6 +150,12 @@ pub fn run() -> Result<ExitCode> {
         Verb::Log(arguments) => log::run(&arguments, output),
         Verb::Replay(arguments) => replay::run(&arguments, output),
         Verb::Stats(scope) => stats::run(&scope, output),
+        Verb::Serve(arguments) => serve::run(arguments, output),
+        Verb::Token(arguments) => token::run(&arguments, output),
+        Verb::Org(arguments) => organisation::run(&arguments, output),
+        Verb::Join(arguments) => member::join(arguments, output),
+        Verb::Sync(arguments) => member::sync(&arguments, output),
+        Verb::Leave => member::leave(output),
         Verb::Catalog(verb) => catalog::run(verb, output),
         Verb::Doctor => doctor::run(output),
     }

@@ -19,10 +19,8 @@ impl Shell<'_> {
             } else if folder && !recursive {
                 self.record(effect);
             } else {
-                let loss = self
-                    .real(path)
-                    .filter(|node| is_content(path, node))
-                    .and_then(|_| self.scene.machine.loss(path, path));
+                let may_hold = self.real(path).map_or(self.is_unseen(path), |node| is_content(path, &node));
+                let loss = may_hold.then(|| self.scene.machine.loss(path, path)).flatten();
                 self.record(effect.losing(loss));
                 if folder {
                     self.delete_beneath(path);

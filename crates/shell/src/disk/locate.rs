@@ -174,6 +174,12 @@ impl Shell<'_> {
                 .any(|path| self.real(path).is_some() || self.overlay.holds(path))
     }
 
+    /// As [`Self::exists`], where it is the stricter guess that a file which cannot be seen is there.
+    pub fn may_exist(&mut self, text: &str) -> bool {
+        self.exists(text)
+            || (self.is_blind() && !text.is_empty() && text.len() < MAX_PATH && !hole::has_holes(text))
+    }
+
     pub fn is_surely_folder(&mut self, text: &str) -> bool {
         let is_sure = |shell: &Self, path: &String| {
             let untouched = shell.real(path) == Some(Node::Folder)

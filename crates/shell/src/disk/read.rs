@@ -35,7 +35,8 @@ impl Shell<'_> {
             let folder = self.may_be_folder(&located.path)
                 || text.ends_with('/')
                 || text.ends_with("/.")
-                || text == ".";
+                || text == "."
+                || (self.is_blind() && matches!(look, Look::Search | Look::Tree));
             // A glob may pick a link to a folder, which has no content to print.
             if look == Look::Content && folder && located.effect(Op::Read).other_path.is_some() {
                 continue;
@@ -112,7 +113,7 @@ impl Shell<'_> {
         }
     }
 
-    fn singles_out_secrets(&self, glob: &str) -> bool {
+    pub fn singles_out_secrets(&self, glob: &str) -> bool {
         let meets = |secret: &&str| {
             wildcard::matches_any_case(glob, &secret.replace('*', "local"))
                 || wildcard::matches_any_case(secret, glob)

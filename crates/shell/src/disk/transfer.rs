@@ -72,7 +72,8 @@ impl Shell<'_> {
             return vec![destination.to_owned()];
         }
         let is_folder = self.is_surely_folder(destination);
-        let may_be_folder = self.locate(destination, true).iter().any(|path| self.may_be_folder(path));
+        let may_be_folder = (self.is_blind() && how.spares)
+            || self.locate(destination, true).iter().any(|path| self.may_be_folder(path));
         match (how.into || is_folder, may_be_folder || destination.ends_with('/')) {
             (true, _) => vec![inside],
             (false, true) => vec![inside, destination.to_owned()],

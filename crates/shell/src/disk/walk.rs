@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use sayso_core::machine::{Kind, Node};
-use sayso_core::path;
+use sayso_core::{DoubtKind, Effect, Op, path};
 
 use crate::hole;
 use crate::shell::{FILE_STEPS, Shell};
@@ -15,7 +15,15 @@ impl Shell<'_> {
     /// What a resolved folder may hold, in order.
     pub fn children(&mut self, folder: &str) -> Vec<(String, Kind)> {
         let mut children = Vec::new();
-        if self.real(folder) == Some(Node::Folder) && self.spend(FILE_STEPS) {
+        if self.is_blind() {
+            let why = format!(
+                "depends on what {} holds, which cannot be seen from here",
+                self.scene.places.show(folder)
+            );
+            self.record(
+                Effect { folder: true, ..Effect::new(Op::Read, folder) }.doubted(DoubtKind::Unresolved, why),
+            );
+        } else if self.real(folder) == Some(Node::Folder) && self.spend(FILE_STEPS) {
             match self.scene.machine.list(folder) {
                 Ok(names) if names.iter().any(|(name, _)| hole::has_holes(name)) => {
                     self.too_large("meets a file name that cannot be read")

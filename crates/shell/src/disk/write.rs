@@ -32,12 +32,13 @@ impl Shell<'_> {
             (put == Put::Folder && !matches!(real, Some(Node::File { .. }))) || self.may_be_folder(path);
         let loss =
             (put == Put::Replace && !(self.scene.is_refused)(path)).then(|| self.overwritten(path)).flatten();
-        let undo = if real.is_some() && matches!(put, Put::Append | Put::Extend) {
+        let may_be_there = real.is_some() || self.is_unseen(path);
+        let undo = if may_be_there && matches!(put, Put::Append | Put::Extend) {
             Undo::WithEffort
         } else {
             Undo::Yes
         };
-        let appends = put == Put::Extend || (real.is_none() && !crate::hole::has_holes(path));
+        let appends = put == Put::Extend || (!may_be_there && !crate::hole::has_holes(path));
         self.reading.writes.entry(path.to_owned()).or_default().0 += 1;
         self.record(Effect { undo, folder, appends, ..located.effect(Op::Write) }.losing(loss));
         if real.is_none() && !self.overlay.holds(path) {
@@ -50,6 +51,11 @@ impl Shell<'_> {
                 made.replaced |= put == Put::Replace;
             });
         }
+    }
+
+    /// Whether a file could be at `path` although none is seen. A name from `mktemp` is new.
+    pub(super) fn is_unseen(&self, path: &str) -> bool {
+        self.is_blind() && !(path.contains(TOKEN) && self.overlay.holds(path))
     }
 
     /// Notes the size of a file that was just written with `bytes`.
@@ -65,7 +71,10 @@ impl Shell<'_> {
 
     /// What replacing the file at `path` would lose.
     fn overwritten(&mut self, path: &str) -> Option<Loss> {
-        let here = matches!(self.real(path), Some(Node::File { .. })).then(|| path.to_owned());
+        let here = self
+            .real(path)
+            .map_or(self.is_unseen(path), |node| matches!(node, Node::File { .. }))
+            .then(|| path.to_owned());
         let moved = path::ancestors(path)
             .filter_map(|at| self.overlay.get(at))
             .flat_map(|made| made.origins.iter().cloned());
@@ -75,7 +84,8 @@ impl Shell<'_> {
     /// A folder that receives files whose names are not known.
     pub fn unpack(&mut self, text: &str, program: &str) {
         for located in self.targets(text, Op::Write, true) {
-            let is_bare = self.real(&located.path).is_none() || self.children(&located.path).is_empty();
+            let is_bare = !self.is_blind()
+                && (self.real(&located.path).is_none() || self.children(&located.path).is_empty());
             let is_scratch = self.scene.places.is_temporary(&located.path)
                 || self.scene.machine.is_regenerable(&located.path);
             if !(is_bare || is_scratch) || !self.overlay.moved_around(&located.path).is_empty() {

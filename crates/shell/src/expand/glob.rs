@@ -14,7 +14,17 @@ impl Shell<'_> {
         if !wildcard::is_pattern(&pattern) {
             return vec![text];
         }
-        if hole::has_holes(&pattern) || (!pattern.starts_with('/') && hole::has_holes(&self.cwd())) {
+        // With no names to match, a plain ending such as `*.py` stands for its matches, since rows see them alike.
+        let (folder, name) = pattern.rsplit_once('/').unwrap_or(("", &pattern));
+        let is_plain = name.strip_prefix("*.").is_some_and(|ending| !wildcard::is_pattern(ending))
+            && !wildcard::is_pattern(folder);
+        if self.is_blind() && is_plain && !self.singles_out_secrets(name) && !hole::has_holes(&pattern) {
+            return vec![text];
+        }
+        if self.is_blind()
+            || hole::has_holes(&pattern)
+            || (!pattern.starts_with('/') && hole::has_holes(&self.cwd()))
+        {
             let known =
                 pattern.split(|char| hole::is_hole(char) || "*?[".contains(char)).next().unwrap_or_default();
             return vec![format!("{}{ANY}", wildcard::unescape(known))];

@@ -48,7 +48,7 @@ impl Shell<'_> {
             return !name.contains(|char| hole::is_hole(char) && !matches!(char, hole::TOKEN | hole::PLAIN));
         }
         let could_be_path =
-            operands > 1 || name.contains(['*', '?', '[']) || name.starts_with(':') || self.exists(name);
+            operands > 1 || name.contains(['*', '?', '[']) || name.starts_with(':') || self.may_exist(name);
         !could_be_path
             || self.git_folder().is_some_and(|folder| self.scene.machine.is_revision(&folder, name))
     }
@@ -87,7 +87,7 @@ impl Shell<'_> {
         let git = self.git_root().map(|root| path::join(&root, ".git")).unwrap_or_default();
         let is_rebasing =
             ["rebase-merge", "rebase-apply"].iter().any(|name| self.real(&path::join(&git, name)).is_some());
-        if is_rebasing || !self.may_be_folder(&git) {
+        if is_rebasing || self.is_blind() || !self.may_be_folder(&git) {
             self.discard(&[WHOLE_TREE.to_owned()], Source::Index);
         }
     }

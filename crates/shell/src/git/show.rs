@@ -38,7 +38,7 @@ impl Shell<'_> {
                 None if is_path
                     || lists_paths
                     || (operand.starts_with('.') && !operand.starts_with(".."))
-                    || self.exists(operand) =>
+                    || self.may_exist(operand) =>
                 {
                     let is_folder = !hole::has_holes(operand) && self.is_surely_folder(operand);
                     self.read(

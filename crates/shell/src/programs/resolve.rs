@@ -50,7 +50,7 @@ impl Shell<'_> {
         let Some(location) = found else {
             match entry {
                 Some(entry) => return self.run_entry(&entry, &format!("/usr/bin/{short}"), arguments),
-                None if self.in_project_tools => self.run_unknown(name, None, arguments),
+                None if self.in_project_tools || self.is_blind() => self.run_unknown(name, None, arguments),
                 None => {
                     self.unreadable(&format!("`{name}` is neither a program that Sayso knows nor installed"))
                 }

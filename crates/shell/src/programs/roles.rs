@@ -117,7 +117,7 @@ impl Shell<'_> {
                     self.record(Effect { recursive: true, ..located.effect(Op::Write) });
                 }
                 let repository = format!("{value}/.git");
-                if call.has("-R --recursive") && self.exists(&repository) {
+                if call.has("-R --recursive") && self.may_exist(&repository) {
                     self.write(&repository, Put::Append);
                 }
             }
@@ -179,7 +179,7 @@ impl Shell<'_> {
             && !text.contains(char::is_whitespace);
         if self.holes.whole(text).is_some_and(|described| matches!(*described, hole::Described::Paths(_)))
             || leaves
-            || (text != "/" && self.exists(text))
+            || (text != "/" && self.may_exist(text))
         {
             self.read(text, Look::Search);
         }

@@ -7,10 +7,13 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use sayso_core::text::printable;
 use sayso_ledger::{Entry, Ledger};
-use serde_json::json;
+use sayso_server::Records;
+use sayso_store::Database;
+use serde_json::{Value, json};
 
 use super::{Scope, text};
 use crate::cli::output::Output;
+use crate::cli::service::DatabaseFlag;
 
 #[derive(Args)]
 #[command(
@@ -20,6 +23,8 @@ use crate::cli::output::Output;
 pub struct Arguments {
     #[command(subcommand)]
     verb: Option<Verb>,
+    #[command(flatten)]
+    database: DatabaseFlag,
     /// Only verdicts with this answer
     #[arg(long, value_parser = ["allow", "ask", "deny"])]
     decision: Option<String>,
@@ -53,9 +58,18 @@ enum Verb {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
-    let ledger = Ledger::new(&crate::cli::engine()?.folders.state);
+    let state = crate::cli::engine()?.folders.state;
+    let ledger = (!arguments.database.is_given()).then(|| Ledger::new(&state));
+    // A damaged inbox must not hide the ledger.
+    let has_served = || {
+        Database::open_if_present(&state)
+            .ok()
+            .flatten()
+            .is_some_and(|database| database.has_entries().unwrap_or(false))
+    };
+    let service = (ledger.is_none() || has_served()).then(|| arguments.database.open()).transpose()?;
     if let Some(Verb::Verify) = arguments.verb {
-        return verify(&ledger, output);
+        return verify(ledger.as_ref(), service.as_ref(), output);
     }
     let exact = [
         (&arguments.decision, "/verdict/decision"),
@@ -76,19 +90,51 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
         }) && arguments.scope.holds_entry(entry)
             && arguments.grep.as_ref().is_none_or(holds)
     };
-    let mut entries = VecDeque::new();
-    for entry in ledger.entries()? {
-        match entry {
-            Ok(entry) if is_wanted(&entry) => entries.push_back(entry),
-            Ok(_) => {}
-            Err(error) => crate::complain(&format!("skipped {error}")),
+    let limit = if arguments.all { usize::MAX } else { arguments.limit };
+    let last_of = |all: &mut dyn Iterator<Item = Result<Entry>>| {
+        let mut kept = VecDeque::new();
+        for entry in all
+            .filter_map(|entry| entry.inspect_err(|error| crate::complain(&format!("skipped {error}"))).ok())
+            .filter(is_wanted)
+        {
+            kept.push_back(entry);
+            kept.drain(..kept.len().saturating_sub(limit));
         }
-        if entries.len() > arguments.limit && !arguments.all {
-            entries.pop_front();
-        }
+        Vec::from(kept)
+    };
+    let mut entries = last_of(
+        &mut ledger.as_ref().map(Ledger::entries).transpose()?.into_iter().flatten().map(|entry| Ok(entry?)),
+    );
+    if let Some(service) = &service {
+        let own_key = ledger.map(|_| service.signer.public_key());
+        entries.extend(last_of(&mut served(service, own_key)));
+        entries.sort_by_key(|entry| entry.at);
+        entries.drain(..entries.len().saturating_sub(limit));
     }
     output.print(&entries, entries.iter().flat_map(lines))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The service's entries, with each copy as the entry that it holds, but for those of the machine with `own_key`.
+fn served(service: &Records, own_key: Option<String>) -> impl Iterator<Item = Result<Entry>> {
+    let page = |after| Some(service.pool.read(|database| database.entries_after(after)));
+    let pages = std::iter::successors(page(0), move |last| page(last.as_ref().ok()?.last()?.seq));
+    let lines = pages.flat_map(|page| {
+        page.map_or_else(|error| vec![Err(error)], |stored| stored.into_iter().map(Ok).collect())
+    });
+    let unwrapped = move |mut entry: Entry| match entry
+        .body
+        .get_mut("entry")
+        .filter(|_| entry.kind == "copy")
+        .map(Value::take)
+    {
+        Some(_) if own_key.as_deref() == Some(text(&entry, "/machine")) => None,
+        Some(inner) => Some(serde_json::from_value(inner)),
+        None => Some(Ok(entry)),
+    };
+    lines.filter_map(move |stored| {
+        (|| Ok(unwrapped(serde_json::from_str(&stored?.line)?).transpose()?))().transpose()
+    })
 }
 
 fn lines(entry: &Entry) -> Vec<String> {
@@ -116,12 +162,18 @@ fn lines(entry: &Entry) -> Vec<String> {
     [first].into_iter().chain(reason).collect()
 }
 
-fn verify(ledger: &Ledger, output: Output) -> Result<ExitCode> {
-    let found = ledger.verify()?;
-    let is_whole = found.faults.is_empty();
-    let whole =
-        is_whole.then(|| format!("ok: the chain and every signature hold (entries: {})", found.entries));
-    let result = json!({ "ok": is_whole, "entries": found.entries, "public_key": found.public_key, "faults": found.faults });
-    output.print(&result, found.faults.iter().map(ToString::to_string).chain(whole))?;
+fn verify(ledger: Option<&Ledger>, service: Option<&Records>, output: Output) -> Result<ExitCode> {
+    let here = ledger.map(Ledger::verify).transpose()?.unwrap_or_default();
+    let served =
+        service.map(|service| service.pool.read(|database| database.verify(&service.signer))).transpose()?;
+    let entries = here.entries + served.as_ref().map_or(0, |served| served.entries);
+    let served_faults = Vec::from_iter(
+        served.iter().flat_map(|served| &served.faults).map(|fault| format!("the service's ledger: {fault}")),
+    );
+    let is_whole = here.faults.is_empty() && served_faults.is_empty();
+    let whole = is_whole.then(|| format!("ok: the chain and every signature hold (entries: {entries})"));
+    let public_key = here.public_key.as_ref().or(served.as_ref().map(|served| &served.public_key));
+    let result = json!({ "ok": is_whole, "entries": entries, "public_key": public_key, "faults": here.faults, "service": served });
+    output.print(&result, here.faults.iter().map(ToString::to_string).chain(served_faults).chain(whole))?;
     Ok(crate::cli::passed(is_whole))
 }

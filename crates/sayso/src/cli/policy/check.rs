@@ -51,7 +51,11 @@ pub fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Resul
 /// A project's examples are checked as they would hold once it is trusted. Gives its file if that is not yet.
 pub fn as_if_trusted(engine: &Engine, workspace: &mut Workspace) -> Result<Option<Sheet>> {
     let mut ceilings = engine.policy(workspace)?.ceilings.into_iter();
-    let untrusted = ceilings.find(|sheet| sheet.origin != Origin::Profile && engine.policy_file.is_none());
+    let untrusted = ceilings.find(|sheet| {
+        sheet.origin != Origin::Profile
+            && sheet.name != sayso_engine::organisation::NAME
+            && engine.policy_file.is_none()
+    });
     workspace.project.trusted.extend(untrusted.iter().map(|sheet| sheet.hash.clone()));
     Ok(untrusted)
 }

@@ -7,10 +7,10 @@ use clap::Args;
 use sayso_core::Choice;
 use sayso_core::text::undisguised;
 use sayso_engine::Engine;
+use sayso_engine::questions::card::{self, Card};
 use sayso_engine::questions::{Action, Given, MAX_NOTE, Question, Rejection};
 use serde_json::json;
 
-use super::card::{self, Card};
 use crate::cli::output::Output;
 use crate::cli::{passed, terminal};
 

@@ -1,13 +1,12 @@
 //! `sayso questions`.
 
 pub mod answer;
-pub mod card;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use sayso_engine::questions::card::{Card, answer_line};
 
-use self::card::{Card, answer_line};
 use super::output::Output;
 
 pub fn list(output: Output) -> Result<ExitCode> {

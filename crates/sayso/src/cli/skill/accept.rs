@@ -8,6 +8,7 @@ use clap::Args;
 use sayso_core::needs;
 use sayso_core::policy::{Sheet, skill_pattern_fault};
 use sayso_core::text::undisguised;
+use sayso_engine::describe::row_json;
 use sayso_engine::{Engine, policy_bytes};
 use sayso_ledger::Attached;
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::{Hashed, inspect};
 use crate::cli::output::Output;
-use crate::cli::policy::show::{row_json, row_lines};
+use crate::cli::policy::show::row_lines;
 use crate::cli::{passed, terminal};
 
 #[derive(Args)]

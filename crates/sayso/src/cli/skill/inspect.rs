@@ -7,12 +7,13 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use sayso_core::text::undisguised;
 use sayso_engine::Engine;
+use sayso_engine::describe::row_json;
 use sayso_engine::skills::{Inspection, Skill, Standing, Step};
 use serde_json::{Value, json};
 
 use super::{Hashed, in_words};
 use crate::cli::output::Output;
-use crate::cli::policy::show::{row_json, row_lines};
+use crate::cli::policy::show::row_lines;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso skill inspect ~/.claude/skills/pdf-tools")]

@@ -3,8 +3,10 @@
 use jiff::Timestamp;
 use sayso_core::text::{count, undisguised};
 use sayso_core::{Choice, Fact, Facts};
-use sayso_engine::questions::{Action, Question};
 use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Action, Origin, Question};
 
 const MAX_LINES: usize = 200;
 const MAX_LINE: usize = 2000;
@@ -36,6 +38,10 @@ pub struct Card<'a> {
     choices: &'a [String],
     facts: &'a Facts,
     facts_hash: &'a str,
+    /// The token under which it came through the service.
+    asked_by: Option<&'a str>,
+    /// A model's note, which is no fact.
+    advice: Option<Value>,
     #[serde(skip)]
     action: &'a Action,
 }
@@ -91,8 +97,26 @@ impl<'a> Card<'a> {
             choices: &verdict.choices,
             facts,
             facts_hash: &verdict.facts_hash,
+            asked_by: Origin::of(&question.origin).caller(),
+            advice: question.advice.as_deref().and_then(|advice| serde_json::from_str(advice).ok()),
             action,
         }
+    }
+
+    /// Its texts as a page is to show them: whole, and with nothing in disguise.
+    pub fn shown(&self) -> Value {
+        let plain = |text: &str| undisguised(text, usize::MAX);
+        let all = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| plain(text)));
+        let title = self.action.title();
+        let lost =
+            targets(self.facts, |fact| fact.undo == "no" && matches!(fact.op.as_str(), "write" | "delete"));
+        json!({
+        "title": all(&Vec::from_iter(title.split('\n').filter(|line| !line.trim_matches(' ').is_empty()))),
+        "cwd": plain(self.cwd), "claim": self.intent.map(plain), "summary": plain(self.summary), "lost": all(&lost),
+        "reads": all(&self.reads), "writes": all(&self.writes), "deletes": all(&self.deletes), "reaches": all(&self.reaches),
+        "unseen": Vec::from_iter(self.facts.unread.iter().map(|why| plain(why))), "unlisted": self.facts.effects_omitted,
+        "undo": self.undo_in_words(), "needs": Vec::from_iter(self.needs.iter().map(|row| plain(row))),
+        })
     }
 
     /// What the agent wrote comes first, so that however long it is, Sayso's findings stay on the screen.
@@ -115,6 +139,7 @@ impl<'a> Card<'a> {
         {
             field("Cut:", "it is too long to show, and `sayso questions --json` has all of it".to_owned());
         }
+        self.asked_by.into_iter().for_each(|caller| field("From:", undisguised(caller, 100)));
         if let Some(intent) = self.intent {
             field(
                 "Claim:",
@@ -147,6 +172,23 @@ impl<'a> Card<'a> {
                 ""
             };
             field(label, format!("{}{loss}", undisguised(row, usize::MAX)));
+        }
+        if let Some(advice) = &self.advice {
+            let text =
+                |field: &str| undisguised(advice.get(field).and_then(Value::as_str).unwrap_or_default(), 600);
+            let flag = if advice.get("contradicts_intent") == Some(&Value::Bool(true)) {
+                "; it finds the claim at odds with the facts"
+            } else {
+                ""
+            };
+            field(
+                "Model:",
+                format!(
+                    "\"{}\" (the words of {}, unchecked{flag})",
+                    text("text").replace('"', "\\\""),
+                    text("model")
+                ),
+            );
         }
         lines
     }

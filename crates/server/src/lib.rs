@@ -1,0 +1,23 @@
+//! The service: the same engine for an organisation, and the page where a person answers. `docs/service.md` is the manual.
+//!
+//! A request passes the `guard`, which checks its host, origin, token and rate. Its route's handler then runs on a thread
+//! that may wait for the database. A verdict's entry goes to the `appender`, and the reply waits until it is stored.
+
+mod appender;
+mod chores;
+mod client;
+mod guard;
+mod listen;
+pub mod member;
+mod metrics;
+mod openapi;
+mod page;
+mod problem;
+mod protocol;
+mod publishing;
+mod routes;
+mod service;
+
+pub use listen::{Options, serve};
+pub use publishing::{DEFAULT_PROFILE, Edit};
+pub use service::Records;

@@ -1,0 +1,108 @@
+//! What every request shares.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use anyhow::{Context, Result};
+use sayso_engine::organisation::Published;
+use sayso_engine::remote::{Desk, Remote};
+use sayso_engine::{EngineError, Folders};
+use sayso_ledger::Signer;
+use sayso_store::{Address, Database, NewEntry, Pool, Token};
+use serde_json::Value;
+
+use crate::appender::Appender;
+use crate::guard::Guard;
+use crate::metrics::Metrics;
+use crate::problem::Problem;
+
+/// The service's database and key, which an operator's verbs use too.
+pub struct Records {
+    pub pool: Pool,
+    pub signer: Signer,
+}
+
+impl Records {
+    /// The key lies beside a SQLite file, and in a PostgreSQL database, where every replica finds it.
+    pub fn open(address: Address) -> Result<Self> {
+        let pool = Pool::open(address).context("cannot open the database")?;
+        let signer = match &pool.address {
+            Address::Sqlite(file) => Signer::open(file.parent().unwrap_or(file))?,
+            Address::Postgres(_) => pool.writer()?.shared_signer()?,
+        };
+        Ok(Self { pool, signer })
+    }
+
+    /// Adds an entry to the ledger, inside a transaction on `database`.
+    pub fn note(&self, database: &Database, kind: &str, body: Value, who: &str) -> Result<(), EngineError> {
+        Ok(database.append(&self.signer, [&NewEntry::new(kind, body, who)?])?)
+    }
+}
+
+pub struct Service {
+    pub records: Arc<Records>,
+    /// Present if the database is this machine's own, whose questions and ledger the page then shows too.
+    pub local: Option<Folders>,
+    pub appender: Appender,
+    pub guard: Guard,
+    pub metrics: Metrics,
+    in_force: RwLock<Arc<InForce>>,
+}
+
+/// A published policy, ready to decide by.
+pub struct InForce {
+    pub published: Published,
+    pub signed: String,
+    pub remote: Remote,
+}
+
+/// Whose request it is, and the policy at that moment.
+#[derive(Clone)]
+pub struct Caller {
+    pub token: Token,
+    pub in_force: Arc<InForce>,
+}
+
+impl InForce {
+    fn load(records: &Records) -> Result<Arc<Self>, Problem> {
+        let published = records.pool.read(|database| Ok(records.published(database)))??;
+        Ok(Arc::new(Self {
+            signed: published.signed(&records.signer)?,
+            remote: Remote::new(&published)?,
+            published,
+        }))
+    }
+}
+
+impl Service {
+    pub fn new(records: Records, local: Option<Folders>, guard: Guard) -> Result<Self> {
+        let records = Arc::new(records);
+        let (in_force, appender) = (InForce::load(&records)?.into(), Appender::start(Arc::clone(&records))?);
+        Ok(Self { records, local, appender, guard, metrics: Metrics::new(), in_force })
+    }
+
+    /// Each request asks the database, so a revocation or a new policy holds on every replica at once.
+    pub fn identify(&self, secret: &str) -> Result<Option<Caller>, Problem> {
+        let (token, version) =
+            self.records.pool.read(|database| Ok((database.token(secret)?, Records::version(database)?)))?;
+        let Some(token) = token else { return Ok(None) };
+        let mut in_force = Arc::clone(&self.in_force.read().unwrap_or_else(PoisonError::into_inner));
+        if in_force.published.version != version {
+            in_force = InForce::load(&self.records)?;
+            *self.in_force.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&in_force);
+        }
+        Ok(Some(Caller { token, in_force }))
+    }
+
+    pub fn desk<'a>(&'a self, caller: &'a Caller, is_hook: bool) -> Desk<'a> {
+        Desk { caller: &caller.token.name, pool: &self.records.pool, signer: &self.records.signer, is_hook }
+    }
+}
+
+/// Runs `work` on a thread that may wait. A panic in it fails only this request.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<T, Problem> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|_| Problem::internal("Sayso hit an internal error on this request"))?
+}
