@@ -55,7 +55,9 @@ fn an_anthropic_call_has_no_tools_and_no_secret() {
     let messages = json!([{ "role": "user", "content": "[masked]" }]);
     assert_eq!(
         call.body,
-        json!({ "model": "small", "max_tokens": 9, "temperature": 0, "system": "rules", "messages": messages })
+        json!({
+            "model": "small", "max_tokens": 9, "temperature": 0, "system": "rules", "messages": messages,
+        })
     );
 }
 
