@@ -21,5 +21,5 @@ pub use choice::Choice;
 pub use effect::{Doubt, DoubtKind, Effect, Loss, Op, Undo};
 pub use judge::{Judge, Judged, Ruling};
 pub use places::Places;
-pub use request::{Rehearse, Request, Skill};
+pub use request::{Rehearse, Request, Skill, TARGET_FIELDS, command_of};
 pub use verdict::{Decision, Fact, Facts, HookAnswer, Verdict};

@@ -123,3 +123,17 @@ impl Request {
         }
     }
 }
+
+/// The fields of a tool's input that say what it touches. Content is never recorded.
+pub const TARGET_FIELDS: [&str; 7] =
+    ["file_path", "notebook_path", "url", "path", "pattern", "glob", "headers"];
+
+/// The shell text, if the tool is one that runs any.
+pub fn command_of(request: &Request) -> Option<&str> {
+    let in_input = || request.input.as_ref()?.get("command")?.as_str();
+    request
+        .command
+        .as_deref()
+        .or_else(in_input)
+        .filter(|_| matches!(request.tool.as_str(), "Bash" | "Monitor"))
+}

@@ -1,33 +1,22 @@
 //! Masks, signs and records a verdict.
 
 use jiff::Timestamp;
+pub use sayso_core::command_of;
 use sayso_core::policy::Sheet;
 use sayso_core::text::undisguised;
-use sayso_core::{Request, Verdict, explain, hash};
+use sayso_core::{Request, TARGET_FIELDS, Verdict, explain, hash};
 use sayso_ledger::{Ledger, Signer, mask};
 use serde_json::{Map, Value, json};
 
 use crate::skills::Conduct;
 use crate::{Engine, EngineError};
 
-/// The fields of a tool's input that say what it touches. Content is never recorded.
-const TARGET_FIELDS: [&str; 7] = ["file_path", "notebook_path", "url", "path", "pattern", "glob", "headers"];
 /// A command is recorded whole up to the size that can be read at all.
 pub const MAX_RECORDED: usize = 1 << 20;
 /// Hiding a short or repeated word everywhere would let a command blank out a path in its own question.
 const SHORTEST_SECRET: usize = 8;
 const MAX_SECRETS: usize = 32;
 const ID_LETTERS: &str = "abcdefghjkmnpqrs";
-
-/// The shell text, if the tool is one that runs any.
-pub fn command_of(request: &Request) -> Option<&str> {
-    let in_input = || request.input.as_ref()?.get("command")?.as_str();
-    request
-        .command
-        .as_deref()
-        .or_else(in_input)
-        .filter(|_| matches!(request.tool.as_str(), "Bash" | "Monitor"))
-}
 
 /// What the agent wants to do, in words, with tokens masked.
 pub fn action_of(request: &Request) -> String {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use anyhow::{Context, Result, ensure};
+use sayso_advisor::Advisor;
 use sayso_core::hash;
 use sayso_core::text::{printable, undisguised};
 use sayso_engine::questions::{Origin, with_action};
@@ -15,6 +16,7 @@ use sayso_store::{Chore, NewEntry};
 use serde_json::json;
 use url::Url;
 
+use crate::advice;
 use crate::publishing::Edit;
 use crate::service::{Records, Service};
 
@@ -100,9 +102,9 @@ pub fn publish_file(records: &Records, file: &std::path::Path) -> Result<()> {
     Ok(())
 }
 
-pub fn announce(url: Url, page: String) -> Result<impl FnMut(&Service) -> Result<bool>> {
-    let agent = crate::client::agent(&url, None, WEBHOOK_PATIENCE)?;
-    Ok(move |service: &Service| {
+pub fn announce(url: Url, page: String) -> impl FnMut(&Service) -> Result<bool> {
+    let agent = sayso_outbound::agent(&url, None, WEBHOOK_PATIENCE);
+    move |service: &Service| {
         let Some(question) = service.records.pool.writer()?.claim(Chore::Announce)? else { return Ok(false) };
         let Some((question, action)) = with_action(question)? else { return Ok(true) };
         let (caller, link) =
@@ -128,5 +130,21 @@ pub fn announce(url: Url, page: String) -> Result<impl FnMut(&Service) -> Result
                 send()
             })
         })
-    })
+    }
+}
+
+pub fn advise(advisor: Advisor) -> impl FnMut(&Service) -> Result<bool> {
+    move |Service { records, .. }| {
+        let Some(question) = records.pool.writer()?.claim(Chore::Advise)? else { return Ok(false) };
+        let Some((question, action)) = with_action(question)? else { return Ok(true) };
+        // No connection is held while the model thinks.
+        let note = advisor.advise(&action.request, &action.verdict)?;
+        let database = records.pool.writer()?;
+        database.transaction(|| {
+            advice::keep(&database, &question.id, &note, |entry| {
+                records.note(&database, advice::KIND, entry, LOCAL)
+            })
+        })?;
+        Ok(true)
+    }
 }

@@ -3,11 +3,13 @@
 //! A request passes the `guard`, which checks its host, origin, token and rate. Its route's handler then runs on a thread
 //! that may wait for the database. A verdict's entry goes to the `appender`, and the reply waits until it is stored.
 
+pub mod advice;
 mod appender;
 mod chores;
-mod client;
+mod detached;
 mod guard;
 mod listen;
+pub mod mcp;
 pub mod member;
 mod metrics;
 mod openapi;
@@ -18,6 +20,7 @@ mod publishing;
 mod routes;
 mod service;
 
+pub use detached::BACKGROUND;
 pub use listen::{Options, serve};
 pub use publishing::{DEFAULT_PROFILE, Edit};
 pub use service::Records;

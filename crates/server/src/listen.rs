@@ -11,6 +11,7 @@ use axum_server::Handle;
 use axum_server::accept::NoDelayAcceptor;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
 use hyper_util::rt::TokioTimer;
+use sayso_advisor::Advisor;
 use sayso_engine::Folders;
 use sayso_store::Address;
 use tokio::signal::unix::{SignalKind, signal};
@@ -24,7 +25,7 @@ use crate::{chores, routes};
 const GRACE: Duration = Duration::from_secs(10);
 const HEADERS_WITHIN: Duration = Duration::from_secs(30);
 /// That of a main thread, which the limits on nesting are set for.
-const STACK: usize = 8 << 20;
+pub const STACK: usize = 8 << 20;
 const THREADS_A_CORE: usize = 4;
 
 pub struct Options {
@@ -106,7 +107,10 @@ fn start(options: &Options, url: &str, port: u16) -> Result<Arc<Service>> {
         // With a name and no TLS of its own, it stands behind a proxy.
         let port = if options.tls.is_some() && port != 443 { format!(":{port}") } else { String::new() };
         let page = hosts.first().map_or(url.to_owned(), |host| format!("https://{host}{port}"));
-        chores::start(&service, "webhook", chores::announce(webhook.clone(), page)?)?;
+        chores::start(&service, "webhook", chores::announce(webhook.clone(), page))?;
+    }
+    if let Some(advisor) = Advisor::configured(&folders.config)? {
+        chores::start(&service, "advisor", chores::advise(advisor))?;
     }
     Ok(service)
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Context, Result};
+use sayso_core::Decision;
 use sayso_engine::organisation::Published;
 use sayso_engine::remote::{Desk, Remote};
 use sayso_engine::{EngineError, Folders};
@@ -42,7 +43,7 @@ pub struct Service {
     pub records: Arc<Records>,
     /// Present if the database is this machine's own, whose questions and ledger the page then shows too.
     pub local: Option<Folders>,
-    pub appender: Appender,
+    appender: Appender,
     pub guard: Guard,
     pub metrics: Metrics,
     in_force: RwLock<Arc<InForce>>,
@@ -91,6 +92,11 @@ impl Service {
             *self.in_force.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&in_force);
         }
         Ok(Some(Caller { token, in_force }))
+    }
+
+    /// A verdict may be given once this has returned.
+    pub async fn store_verdict(&self, decision: Decision, entry: NewEntry) -> Result<(), Problem> {
+        self.appender.append(entry).await.inspect(|()| self.metrics.verdict(decision))
     }
 
     pub fn desk<'a>(&'a self, caller: &'a Caller, is_hook: bool) -> Desk<'a> {

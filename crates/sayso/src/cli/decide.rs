@@ -74,6 +74,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         .skills()
         .filter_map(|skill| skill.fault.as_deref())
         .for_each(|fault| crate::complain(&format!("the skill gets the narrowest default: {fault}")));
+    sayso_server::advice::nudge(&engine.folders, &verdict);
     output.print(&verdict, lines(&verdict))?;
     Ok(exit_code(&verdict))
 }
@@ -140,6 +141,7 @@ fn batch(engine: &Engine) -> Result<ExitCode> {
                 }
             }
         };
+        sayso_server::advice::nudge(&engine.folders, &verdict);
         Output { json: true }.print(&verdict, [])?;
     }
 }

@@ -6,6 +6,7 @@ mod doctor;
 mod harness;
 mod history;
 mod learned;
+mod mcp;
 mod output;
 mod policy;
 mod project;
@@ -60,6 +61,10 @@ enum Verb {
     Questions,
     /// Answer a question, or each open one in turn: exit 1 if the answer is not taken
     Answer(questions::answer::Arguments),
+    /// Have the configured model put a question into plainer words
+    Advise(questions::advise::Arguments),
+    /// Offer `decide` and `run` as MCP tools, on standard input and output
+    Mcp(mcp::Arguments),
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
     /// Add Sayso's hook to a harness's settings
@@ -140,6 +145,8 @@ fn run_verb() -> Result<ExitCode> {
         Verb::Undo(arguments) => undo::run(&arguments, output),
         Verb::Questions => questions::list(output),
         Verb::Answer(arguments) => questions::answer::run(&arguments, output),
+        Verb::Advise(arguments) => questions::advise::run(&arguments, output),
+        Verb::Mcp(arguments) => mcp::run(arguments),
         Verb::Hook(arguments) => hook::run(&arguments),
         Verb::Install(arguments) => install::install(&arguments, output),
         Verb::Uninstall(arguments) => install::uninstall(&arguments, output),

@@ -49,8 +49,11 @@ pub struct Arguments {
     /// The agent session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// The folder that the agent session began in [default: the one that the command starts in]
+    #[arg(long, value_name = "DIR", hide = true)]
+    workspace: Option<String>,
     /// The verdict that a hook gave for this command
-    #[arg(long, hide = true, conflicts_with_all = ["policy", "expect_hash", "unconfined", "cwd", "intent", "skill", "session"])]
+    #[arg(long, hide = true, conflicts_with_all = ["policy", "expect_hash", "unconfined", "cwd", "intent", "skill", "session", "workspace"])]
     ticket: Option<PathBuf>,
 }
 
@@ -80,6 +83,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
     let mut request = Request::bash(arguments.command, super::decide::start_folder(arguments.cwd)?);
     (request.policy, request.intent, request.session) =
         (arguments.expect_hash, arguments.intent, arguments.session);
+    request.workspace.extend(arguments.workspace);
     request.skill = arguments.skill.as_deref().map(super::skill::in_force).transpose()?;
     let door = Door {
         confines: Confines::Always,
@@ -93,6 +97,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
     };
     let examined = engine.examine(&request, Some(&door))?;
     let verdict = &examined.verdict;
+    sayso_server::advice::nudge(&engine.folders, verdict);
     if output.json {
         // Standard output is the command's.
         writeln!(io::stderr(), "{}", serde_json::to_string(verdict)?)?;

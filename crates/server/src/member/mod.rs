@@ -15,9 +15,9 @@ use serde_json::Value;
 use ureq::Agent;
 use url::Url;
 
-pub use self::background::{BACKGROUND, keep_exchanging, nudge};
+pub use self::background::{keep_exchanging, nudge};
 pub use self::exchange::{Exchanged, exchange};
-use crate::client;
+
 use crate::protocol::Organisation;
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -41,7 +41,10 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(url: &'a str, token: &'a str, authority: Option<&str>) -> Result<Self> {
-        Ok(Self { agent: client::agent(&url.parse()?, authority, PATIENCE)?, url, token })
+        let authority = authority.map(|pem| {
+            sayso_outbound::authority(pem).context("the authority's file holds no PEM certificate")
+        });
+        Ok(Self { agent: sayso_outbound::agent(&url.parse()?, authority.transpose()?, PATIENCE), url, token })
     }
 
     fn call<T: DeserializeOwned>(&self, path: &str, body: Option<&impl Serialize>) -> Result<T> {
@@ -96,7 +99,7 @@ pub fn join(
     Invitation { url, token, key, authority, learns }: Invitation,
 ) -> Result<(Membership, Published)> {
     ensure!(
-        url.scheme() == "https" || (url.scheme() == "http" && client::is_loopback(&url)),
+        url.scheme() == "https" || (url.scheme() == "http" && sayso_outbound::is_loopback(&url)),
         "the token and the ledger would travel in the clear; use an https URL"
     );
     ensure!(

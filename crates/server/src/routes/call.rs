@@ -115,8 +115,7 @@ pub async fn answer(
     let call = Call { service: Arc::clone(&service), caller, id, query, headers: parts.headers, body };
     let reply = blocking(move || (route.handler)(&call)).await?;
     if let Some((decision, entry)) = reply.verdict {
-        service.appender.append(entry).await?;
-        service.metrics.verdict(decision);
+        service.store_verdict(decision, entry).await?;
     }
     Ok(([(header::CONTENT_TYPE, reply.content_type)], reply.body).into_response())
 }

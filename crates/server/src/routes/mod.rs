@@ -18,9 +18,10 @@ use axum::routing::{MethodFilter, get, on, post};
 use sayso_store::Role::{self, Agent, Operator, Person};
 
 use self::call::{Call, Reply};
+pub use self::decide::verdict;
 use crate::problem::Problem;
 use crate::service::Service;
-use crate::{guard, page};
+use crate::{guard, mcp, page};
 
 const SMALL: usize = 16 << 10;
 /// A command or a policy of 1 MiB, with room for its escapes.
@@ -201,6 +202,7 @@ pub fn router(service: &Arc<Service>) -> Router {
     let guarded = ROUTES
         .iter()
         .fold(Router::new(), add)
+        .route("/mcp", mcp::endpoint(service))
         .method_not_allowed_fallback(no_method)
         .fallback(async || Problem::not_found("there is no such route; /openapi.json lists them"))
         .layer(from_fn_with_state(Arc::clone(service), guard::with_token));

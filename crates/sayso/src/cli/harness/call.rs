@@ -72,6 +72,7 @@ impl Hooked<'_> {
         };
         let examined = engine.examine(&call.request, Some(&door))?;
         let verdict = &examined.verdict;
+        sayso_server::advice::nudge(&engine.folders, verdict);
         let leave = examined.admission.as_ref().and_then(|admission| admission.leave.as_ref());
         let rewritten = match engine.prepare(&call.request, &examined, call.id.as_deref())?.zip(leave) {
             Some((ticket, leave)) => Some(rewrite::through_door(&ticket, self.command(), leave)?),

@@ -1,5 +1,6 @@
 //! `sayso questions`.
 
+pub mod advise;
 pub mod answer;
 
 use std::process::ExitCode;

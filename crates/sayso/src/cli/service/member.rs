@@ -10,7 +10,8 @@ use clap::Args;
 use sayso_core::text::count;
 use sayso_engine::Engine;
 use sayso_ledger::{Ledger, Membership, Sent};
-use sayso_server::member::{self, BACKGROUND, Invitation};
+use sayso_server::BACKGROUND;
+use sayso_server::member::{self, Invitation};
 use serde_json::json;
 use url::Url;
 

@@ -1,0 +1,58 @@
+//! A model's notes on questions. They are written after the verdict is given, and never by the process that gives it.
+
+use anyhow::Result;
+use sayso_advisor::{Advisor, Note};
+use sayso_core::{Decision, Verdict};
+use sayso_engine::questions::{Action, Question, with_action};
+use sayso_engine::{Engine, EngineError, Folders};
+use sayso_store::{Chore, Database};
+use serde_json::{Value, json};
+
+use crate::detached::Detached;
+
+/// Of a note's entry in the ledger.
+pub(crate) const KIND: &str = "advice";
+const ADVISING: Detached = Detached { verb: "advise", lock: "advisor.lock" };
+
+/// Stores a note beside its question's verdict, and has `record` add it to the ledger.
+pub(crate) fn keep(
+    database: &Database,
+    id: &str,
+    note: &Note,
+    record: impl FnOnce(Value) -> Result<(), EngineError>,
+) -> Result<(), EngineError> {
+    database.set_advice(id, &serde_json::to_string(note)?)?;
+    record(json!({ "id": id, "advice": note }))
+}
+
+/// Writes a note for a question in this machine's inbox.
+pub fn advise(engine: &Engine, advisor: &Advisor, (question, action): &(Question, Action)) -> Result<Note> {
+    let note = advisor.advise(&action.request, &action.verdict)?;
+    keep(&Database::open(&engine.folders.state)?, &question.id, &note, |entry| {
+        engine.note(KIND, &entry).map(drop)
+    })?;
+    Ok(note)
+}
+
+/// Has a note written in the background, if `verdict` asks and there is an advisor.
+pub fn nudge(folders: &Folders, verdict: &Verdict) {
+    if verdict.decision == Decision::Ask && Advisor::is_switched_on(&folders.config) {
+        ADVISING.start(&folders.state);
+    }
+}
+
+/// Writes a note for each new question, and ends. One that the model fails on is not tried again.
+pub fn catch_up(engine: &Engine, advisor: &Advisor) -> Result<()> {
+    let database = Database::open(&engine.folders.state)?;
+    let work_off = || {
+        while let Some(question) = database.claim(Chore::Advise)? {
+            with_action(question)?.map(|asked| advise(engine, advisor, &asked));
+        }
+        Ok::<_, EngineError>(())
+    };
+    let Some(lock) = ADVISING.take_lock(&engine.folders.state) else { return Ok(()) };
+    work_off()?;
+    drop(lock);
+    // A question that came just now found the lock taken.
+    Ok(work_off()?)
+}
