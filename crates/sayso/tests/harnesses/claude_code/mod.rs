@@ -3,6 +3,7 @@
 mod door;
 mod messages;
 mod scenarios;
+mod service;
 mod skills;
 
 use std::path::Path;
