@@ -35,6 +35,20 @@ pub fn search(call: &Call) -> Result<Reply, Problem> {
     Reply::json(&json!({ "entries": Value::from_iter(found.iter().map(described)), "before": before }))
 }
 
+/// A body's fields as `name: value`, without those that tell a reader nothing.
+fn in_words(value: &Value) -> String {
+    let is_telling = |(name, value): &(&String, &Value)| {
+        !value.is_null() && *value != &json!([]) && *name != "caller" && !name.ends_with("_hash")
+    };
+    let field = |(name, value)| format!("{name}: {}", in_words(value));
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(in_words)).join(", "),
+        Value::Object(fields) => Vec::from_iter(fields.iter().filter(is_telling).map(field)).join("; "),
+        other => other.to_string(),
+    }
+}
+
 /// The signed entry, and beside it what a page shows. A copy stands for the entry in it.
 fn described(StoredEntry { seq, who, line }: &StoredEntry) -> Value {
     let entry: Value = serde_json::from_str(line).unwrap_or_default();
@@ -43,7 +57,7 @@ fn described(StoredEntry { seq, who, line }: &StoredEntry) -> Value {
     let shown = |pointers: &[&str]| field(pointers).map(|text| undisguised(text, 2000));
     let action =
         field(&["/body/verdict/audit"]).and_then(|audit| audit.splitn(3, ' ').last()).map(str::to_owned);
-    let others = || inner.get("body").map(|body| undisguised(&body.to_string(), 2000));
+    let others = || inner.get("body").map(|body| undisguised(&in_words(body), 2000));
     json!({
         "seq": seq, "at": field(&["/at"]), "kind": shown(&["/kind"]), "caller": undisguised(who, 100), "id": shown(&["/body/verdict/id", "/body/id"]),
         "decision": shown(&["/body/verdict/decision"]), "row": shown(&["/body/verdict/row", "/body/row"]),

@@ -34,6 +34,7 @@ pub fn show(call: &Call) -> Result<Reply, Problem> {
     let is_shared = |row: &String| profiles.values().flatten().any(|shared| shared == row);
     let more = json!({
         "version": version, "text": policy, "profiles": profiles,
+        "shared": Value::from_iter(profiles.iter().flat_map(|(profile, rows)| rows.iter().map(move |row| json!({ "profile": profile, "row": row, "shown": plain(row) })))),
         "additions": Value::from_iter(additions.iter().filter(|added| !is_shared(&added.row)).map(|added| json!({ "row": added.row, "shown": plain(&added.row), "people": added.people }))),
         "learned": Value::from_iter(learned.iter().map(|rule| json!({ "question": rule.question, "shown": plain(&rule.row), "place": plain(&rule.place), "by": plain(&rule.by) }))),
     });
