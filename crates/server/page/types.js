@@ -1,0 +1,90 @@
+// What the service sends, as far as the page reads it. Only the type checker loads this file.
+
+/**
+ * @typedef {{ name: string, role: "agent" | "person" | "operator" }} Identity
+ * @typedef {"allow" | "ask" | "deny"} Decision
+ * @typedef {"once" | "session" | "add_row" | "refuse"} Choice
+ */
+
+/**
+ * A question's texts, whole and with nothing in disguise.
+ * @typedef {object} Shown
+ * @property {string[]} title
+ * @property {string} cwd
+ * @property {string | null} claim
+ * @property {string} summary
+ * @property {string[]} lost
+ * @property {string[]} reads
+ * @property {string[]} writes
+ * @property {string[]} deletes
+ * @property {string[]} reaches
+ * @property {string[]} unseen
+ * @property {number} unlisted
+ * @property {string} undo
+ * @property {string[]} needs
+ */
+
+/**
+ * @typedef {{ model: string, text: string, contradicts_intent: boolean }} Advice
+ * @typedef {object} Question
+ * @property {string} id
+ * @property {string} subject
+ * @property {"open" | "holding" | "closed" | "stale"} state
+ * @property {string} asked_at
+ * @property {string | null} asked_by
+ * @property {number} times
+ * @property {string} row
+ * @property {"yes" | "with-effort" | "no" | "unknown"} undo
+ * @property {Choice[]} choices
+ * @property {string} facts_hash
+ * @property {Advice | null} advice
+ * @property {{ choice: Choice, by: string } | null} answer
+ * @property {Shown} shown
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {string | null} at
+ * @property {string | null} kind
+ * @property {string} caller
+ * @property {Decision | null} decision
+ * @property {string | null} row
+ * @property {string | null} title
+ * @property {string | null} summary
+ * @property {string | null} cwd
+ * @property {object} entry
+ */
+
+/**
+ * Each other key of a row is an effect, with its patterns.
+ * @typedef {object} Row
+ * @property {string} id
+ * @property {Decision} decision
+ * @property {"yes" | "partly" | "no"} held
+ * @property {string[]} held_by
+ * @property {string} [because]
+ * @property {Record<string, unknown>} [where]
+ * @property {boolean} [guard]
+ * @property {boolean} [private]
+ */
+
+/**
+ * @typedef {{ layer: "own" | "ceiling" | "learned", name: string, rows: Row[] }} Layer
+ * @typedef {object} Policy
+ * @property {string} hash
+ * @property {number} version
+ * @property {Layer[]} layers
+ * @property {string | null} door_lacks
+ * @property {{ profile: string, row: string, shown: string }[]} shared
+ * @property {{ row: string, shown: string, people: number }[]} additions
+ * @property {{ question: string, shown: string, place: string, by: string }[]} learned
+ */
+
+/**
+ * @typedef {{ name: string, hash: string, inside: number, outside: number, delta: Record<string, number> }} Skill
+ * @typedef {{ at: string } & Record<Decision, number>} Period
+ * @typedef {{ decision: Decision, row: string, count: number }} Cause
+ * @typedef {{ period_seconds: number, periods: Period[], causes: Cause[] }} Stats
+ */
+
+export {};
