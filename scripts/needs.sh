@@ -3,6 +3,7 @@
 
 NODE_VERSION=22.20.0
 OLDEST_NODE=20
+UNPACKED=$PWD/target/debian
 
 fail() {
     echo "$0: $*" >&2
@@ -28,13 +29,39 @@ install_packages() {
     install="apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends$missing"
     if [ "$(id -u)" = 0 ]; then
         sh -c "$install" || fail "$mend"
-    elif command -v sudo >/dev/null; then
+    elif command -v sudo >/dev/null && { [ -t 0 ] || sudo -n true 2>/dev/null; }; then
         echo "Using sudo to install:$missing" >&2
         sudo sh -c "$install" || fail "$mend"
     else
-        fail "as root, $mend"
+        unpack_packages "$missing" || fail "as root, $mend"
     fi
 }
+
+# Unpacks Debian's packages, and those that they need, under target/. That takes no privilege.
+unpack_packages() {
+    echo "Unpacking under target/:$1" >&2
+    mkdir -p "$UNPACKED/apt/lists/partial" "$UNPACKED/apt/archives/partial"
+    packages=$1
+    set -- -qq -o "Dir::State::Lists=$UNPACKED/apt/lists" -o "Dir::Cache=$UNPACKED/apt" -o Debug::NoLocking=1
+    # shellcheck disable=SC2086 # One argument a package.
+    apt-get "$@" update && apt-get "$@" install --download-only --no-install-recommends $packages || return
+    for package in "$UNPACKED"/apt/archives/*.deb; do
+        dpkg-deb --extract "$package" "$UNPACKED" && rm "$package" || return
+    done
+    # Debian's starter looks for the browser in /usr.
+    [ ! -e "$UNPACKED/usr/lib/chromium/chromium" ] || ln -sf ../lib/chromium/chromium "$UNPACKED/usr/bin/chromium"
+    use_unpacked
+}
+
+use_unpacked() {
+    for folder in "$UNPACKED"/usr/lib/postgresql/*/bin "$UNPACKED"/usr/bin "$UNPACKED"/usr/sbin "$UNPACKED"/bin "$UNPACKED"/sbin; do
+        [ ! -d "$folder" ] || PATH=$PATH:$folder
+    done
+    for folder in "$UNPACKED"/lib/*-linux-gnu "$UNPACKED"/usr/lib/*-linux-gnu "$UNPACKED"/usr/lib/*-linux-gnu/pulseaudio; do
+        [ ! -d "$folder" ] || export LD_LIBRARY_PATH="$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    done
+}
+use_unpacked
 
 # Puts Node and npm on PATH: the system's if they will do, or else a copy of the official build.
 need_node() {

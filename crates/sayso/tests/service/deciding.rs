@@ -16,6 +16,10 @@ fn paths_are_resolved_as_text() {
         ("allow", "mkdir -p out && echo more >> out/log.txt"),
         ("ask", "rm src/app.py"),
         ("ask", "git reset --hard"),
+        ("ask", "cp -r backup/. ."),
+        ("ask", "rsync -a backup/ ."),
+        ("ask", "find . -name .env | xargs cat"),
+        ("ask", "grep -r KEY --include='*.pem' ."),
         ("ask", "sh install.sh"),
         ("ask", "cat ~/.ssh/id_ed25519"),
         ("deny", "echo x > src/../../.bashrc"),
@@ -63,13 +67,14 @@ fn what_is_stopped_with_the_files_in_view_is_stopped_without() {
     let stopped = cases
         .filter(|(answer, _)| ["ask", "deny", "stop", "opaque"].contains(answer))
         .map(|(_, command)| command.trim());
-    // A link, and a secret that a wildcard or a search would meet, are known only from the disk.
     let allowed = stopped.filter(|command| {
         server.decide(command)["decision"] == "allow"
             && server.world.decide(command).decision != sayso::Decision::Allow
     });
-    let known = include_str!("seen_only_on_disk.txt");
-    assert_eq!(allowed.map(|command| format!("{command}\n")).collect::<String>(), known);
+    // That `outside` is a link is known only from the disk, and `echo` of a wildcard prints mere names.
+    let unexplained =
+        allowed.filter(|command| !command.contains("outside") && !command.starts_with("echo ~"));
+    assert_eq!(Vec::from_iter(unexplained), [""; 0]);
 }
 
 #[test]

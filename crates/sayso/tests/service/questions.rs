@@ -55,9 +55,8 @@ fn a_refusal_reaches_the_agent_with_its_note() {
 #[test]
 fn this_machines_own_questions_share_the_inbox() {
     let server = Server::new();
-    let [fresh, stale] =
-        ["rm notes.txt", "rm src/wip.py"].map(|command| json!(server.world.decide(command).id));
-    server.world.write("src/wip.py", "another afternoon of work\n");
+    let [fresh, stale] = ["rm notes.txt", "rm -r src"].map(|command| json!(server.world.decide(command).id));
+    server.world.write("src/new.py", "another afternoon of work\n");
     server.answer(&stale, "once").fails(409, "stale");
     server.answer(&fresh, "once").ok();
     assert_eq!(server.world.decide("rm notes.txt").decision, sayso::Decision::Allow);

@@ -16,7 +16,7 @@ impl Shell<'_> {
             let effect = Effect { folder, ..located.effect(Op::Delete) };
             if (self.scene.is_refused)(path) {
                 self.record(Effect { undo: Undo::No, ..effect });
-            } else if folder && !recursive {
+            } else if folder && !recursive && !(self.is_unseen(path) && self.real(path).is_none()) {
                 self.record(effect);
             } else {
                 let may_hold = self.real(path).map_or(self.is_unseen(path), |node| is_content(path, &node));

@@ -76,6 +76,11 @@ impl Shell<'_> {
         let whole_look = if look == Look::Names { Look::Names } else { Look::Search };
         set.under.iter().for_each(|folder| self.read(folder, whole_look));
         let (Listed::Found(finder), false) = (&set.listed, look == Look::Names) else { return };
+        for (folder, name) in
+            set.under.iter().flat_map(|folder| finder.names().map(move |name| (folder, name)))
+        {
+            self.read_if_unseen(folder, name);
+        }
         if look != Look::Search || finder.names().any(|name| self.singles_out_secrets(name)) {
             for found in self.find_nearest(finder, &set.under) {
                 self.read(&found, Look::Content);
@@ -102,6 +107,7 @@ impl Shell<'_> {
         if names.is_empty() || hole::has_holes(folder) {
             return;
         }
+        names.iter().for_each(|name| self.read_if_unseen(folder, name));
         for start in self.locate(folder, true) {
             for (file, kind) in self.glance(&start) {
                 if kind != Kind::Folder
@@ -113,12 +119,27 @@ impl Shell<'_> {
         }
     }
 
+    /// Where a folder cannot be looked into, a search for a secret's name is taken to find one.
+    fn read_if_unseen(&mut self, folder: &str, glob: &str) {
+        if self.is_blind()
+            && let Some(secret) = self.secret_met_by(glob)
+        {
+            self.read(&path::join(folder, &secret.replace('*', "local")), Look::Content);
+        }
+    }
+
     pub fn singles_out_secrets(&self, glob: &str) -> bool {
+        self.secret_met_by(glob).is_some()
+    }
+
+    fn secret_met_by(&self, glob: &str) -> Option<String> {
         let meets = |secret: &&str| {
             wildcard::matches_any_case(glob, &secret.replace('*', "local"))
                 || wildcard::matches_any_case(secret, glob)
         };
-        wildcard::literal_count(glob) > 0 && self.scene.secret_names.iter().any(meets)
+        (wildcard::literal_count(glob) > 0)
+            .then(|| self.scene.secret_names.iter().copied().find(meets))?
+            .map(str::to_owned)
     }
 
     /// Reads what the links beneath `folder` lead to.

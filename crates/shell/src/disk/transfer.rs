@@ -113,6 +113,9 @@ impl Shell<'_> {
                 for to in self.targets(name, Op::Write, !how.moves) {
                     arrives &= path::parent(&to.path).is_some_and(|parent| self.is_surely_folder(parent))
                         && to.path != from.path;
+                    if self.is_blind() && keeps_links && !how.spares && self.may_be_folder(&to.path) {
+                        self.unresolved(&format!("{}/{}", to.path, hole::ANY), Op::Write);
+                    }
                     self.carry(&from.path, &to, is_tree, how);
                     for (child, kind) in &beneath {
                         let below =

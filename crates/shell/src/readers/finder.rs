@@ -149,7 +149,10 @@ impl Shell<'_> {
         let described = self.holes.get(hole)?;
         let Described::Paths(set) = &*described else { return None };
         let is_anchored = set.cwd == self.cwd() || set.under.iter().all(|start| start.starts_with('/'));
-        if !is_anchored || set.under.iter().chain([&set.cwd]).any(|start| hole::has_holes(start)) {
+        if self.is_blind()
+            || !is_anchored
+            || set.under.iter().chain([&set.cwd]).any(|start| hole::has_holes(start))
+        {
             return None;
         }
         let (machine, folder) = (self.scene.machine, self.locate(&set.cwd, true).pop()?);
