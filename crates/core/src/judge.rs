@@ -131,6 +131,7 @@ impl<'a> Judge<'a> {
             // A deletion is judged as a write too.
             if let Some(skill) = skill.filter(|_| best.is_none() && !is_other_name && op != Op::Delete)
                 && !self.makes_room(sheets, effect)
+                && !self.is_a_skills_own(op, target)
             {
                 let because = Some(skill.advice.as_str());
                 rulings.push(Ruling {
@@ -175,6 +176,15 @@ impl<'a> Judge<'a> {
             }
         }
         rulings
+    }
+
+    /// Skills that are in force together may read each other's files.
+    fn is_a_skills_own(&self, op: Op, target: &str) -> bool {
+        let mut folders = self.policy.skills().filter_map(|skill| skill.folder.as_deref());
+        op == Op::Read
+            && folders.any(|folder| {
+                path::is_within(target, folder) && !path::is_within(target, &path::join(folder, ".git"))
+            })
     }
 
     /// Whether a rehearsal only made a folder on the way to one that `sheets` open.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::door::{Admission, Door, Porter};
 use crate::local::Local;
 use crate::questions::{Asking, fingerprint};
-use crate::record::action_of;
+use crate::record::{action_of, command_of};
 use crate::rehearsal::Rehearsal;
 use crate::skills::{self, Conduct};
 use crate::{Engine, EngineError, Workspace};
@@ -110,7 +110,12 @@ impl Engine {
         }
         .run_if_wanted(&mut judged, &mut reading)?;
         if let Some(rehearsed) = rehearsed.as_ref().filter(|_| session.is_some())
-            && let Some(again) = Judgement::waking(skills::woken_in_twin(&rehearsed.report, &judge, &machine))
+            && let Some(again) = Judgement::waking(skills::woken_in_twin(
+                command_of(request).unwrap_or_default(),
+                &rehearsed.report,
+                &judge,
+                &machine,
+            ))
         {
             return Ok(again);
         }

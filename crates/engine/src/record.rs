@@ -61,17 +61,24 @@ pub fn identified(request: &Request, mut verdict: Verdict) -> Result<Verdict, En
     if verdict.facts_hash.is_empty() {
         verdict.facts_hash = hash::of_json(&verdict.facts)?;
     }
-    let unique = hash::of_bytes(
-        format!("{} {} {}", verdict.request_hash, Timestamp::now().as_nanosecond(), std::process::id())
-            .as_bytes(),
-    );
-    verdict.id = unique
+    verdict.id = id_from(&format!(
+        "{} {} {}",
+        verdict.request_hash,
+        Timestamp::now().as_nanosecond(),
+        std::process::id()
+    ));
+    Ok(verdict)
+}
+
+/// Ten letters that are easy to type.
+pub fn id_from(seed: &str) -> String {
+    let digest = hash::of_bytes(seed.as_bytes());
+    digest
         .chars()
         .rev()
         .take(10)
         .filter_map(|digit| ID_LETTERS.chars().nth(digit.to_digit(16)? as usize))
-        .collect();
-    Ok(verdict)
+        .collect()
 }
 
 impl Engine {

@@ -53,6 +53,11 @@ struct InForce {
     skills: Vec<SkillInForce>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Link {
+    folder: String,
+}
+
 pub struct SkillRecords<'a> {
     pub state: &'a Path,
 }
@@ -88,6 +93,21 @@ impl SkillRecords<'_> {
 
     pub fn note_seen(&self, seen: &SeenSkill) -> Result<(), LedgerError> {
         record::save(&self.seen_file(&seen.folder), seen)
+    }
+
+    /// Notes where a link to a skill leads. A folder that takes another's place there inherits the hash that was trusted.
+    pub fn note_link(&self, link: &str, folder: &str) -> Result<(), LedgerError> {
+        let file = record::file_for(&self.state.join("skills/links"), link, "json");
+        let before = record::load::<Link>(&file)?.map(|link| link.folder);
+        if before.as_deref() == Some(folder) {
+            return Ok(());
+        }
+        if let (Some(replaced), None) =
+            (before.map(|before| self.seen(&before)).transpose()?.flatten(), self.seen(folder)?)
+        {
+            self.note_seen(&SeenSkill { folder: folder.to_owned(), stamp: None, ..replaced })?;
+        }
+        record::save(&file, &Link { folder: folder.to_owned() })
     }
 
     pub fn acceptance(&self, hash: &str) -> Result<Option<Acceptance>, LedgerError> {

@@ -56,7 +56,12 @@ impl Manifest {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, Malformed> {
-        let yaml = front_matter(text).ok_or(Malformed::Absent)?;
+        let lacking = if text.contains("---\r") && !text.contains('\n') {
+            Malformed::LineEnds
+        } else {
+            Malformed::Absent
+        };
+        let yaml = front_matter(text).ok_or(lacking)?;
         match serde_saphyr::from_str(yaml) {
             Ok(Value::Object(fields)) => Ok(Self(fields)),
             Ok(_) => Err(Malformed::NoFields),
@@ -109,6 +114,8 @@ impl Manifest {
 pub(crate) enum Malformed {
     #[error("it has no front matter; start it with `name` and `description` between two lines of ---")]
     Absent,
+    #[error("its lines end in CR alone; save it with LF or CRLF")]
+    LineEnds,
     #[error("its front matter is not a list of `key: value` lines")]
     NoFields,
     #[error("its front matter is not valid YAML ({0}); put quotes round a value that holds a colon")]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::Listing;
 
-const INTERPRETERS: [(&str, &str); 9] = [
+const INTERPRETERS: [(&str, &str); 14] = [
     ("sh", "bash"),
     ("bash", "bash"),
     ("py", "python3"),
@@ -16,6 +16,11 @@ const INTERPRETERS: [(&str, &str); 9] = [
     ("rb", "ruby"),
     ("pl", "perl"),
     ("php", "php"),
+    ("ts", "tsx"),
+    ("mts", "tsx"),
+    ("zsh", "zsh"),
+    ("ps1", "pwsh"),
+    ("lua", "lua"),
 ];
 /// Other people's code, which runs only if a script calls it.
 const VENDORED: [&str; 4] = ["node_modules", "site-packages", ".venv", "__pycache__"];
@@ -37,7 +42,7 @@ pub fn scripts(listing: &Listing) -> Vec<Script> {
             command: shlex::try_join(words.iter().map(String::as_str)).ok()?,
         })
     };
-    own.filter_map(script).collect()
+    own.filter(|path| !path.ends_with(".d.ts")).filter_map(script).collect()
 }
 
 /// The words before the file's name. A compiled program has none.

@@ -6,6 +6,8 @@ use sayso_ledger::{Entry, is_entry_of};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
+use crate::Question;
+
 const SEARCHED: [&str; 10] = [
     "/verdict/id",
     "/id",
@@ -37,6 +39,8 @@ pub struct NewEntry {
     pub(crate) skills: Vec<(String, String, bool, Vec<String>)>,
     /// Rows that a person added, and the person.
     pub(crate) additions: Vec<(String, String)>,
+    /// What a verdict asks, which is stored with it or not at all.
+    pub question: Option<Box<Question>>,
 }
 
 fn text<'v>(body: &'v Value, pointer: &str) -> &'v str {
@@ -122,6 +126,7 @@ impl NewEntry {
                 .take(MAX_ROWS)
                 .map(skill)
                 .collect(),
+            question: None,
             additions: added.into_iter().map(|row| (row, who.to_owned())).collect(),
         }
     }

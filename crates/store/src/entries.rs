@@ -73,6 +73,9 @@ impl Database {
                 places.chunks(COLUMNS).map(|row| format!("({})", row.join(","))).collect();
             self.run(&format!("INSERT INTO entries VALUES {}", rows.join(",")), &row_values)?;
         }
+        new.iter()
+            .filter_map(|entry| entry.question.as_ref())
+            .try_for_each(|asked| self.add_question(asked))?;
         self.count(&new)?;
         self.set(HEAD, &tip.signed(signer).map_err(|cause| self.error(cause))?)
     }

@@ -32,19 +32,27 @@ impl Database {
         Ok(self.query(&format!("{statement} RETURNING {COLUMNS}"), values, Question::from_row)?.pop())
     }
 
-    /// Gives it as it is stored. If another's is open already, that one counts one more asking.
-    pub fn add_question(&self, question: &Question) -> Result<Question> {
+    /// If it is there already, it counts one more asking.
+    pub fn add_question(&self, question: &Question) -> Result<()> {
         let Question {
             id, subject, project, session, keys, asked_at, times, state, until, body, origin, ..
         } = question;
-        let added = self.change_question(
+        self.run(
             "INSERT INTO questions (id, subject, project, session, action, exact, stops, asked_at, times, state, until, body, origin)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
-             ON CONFLICT (origin, session, exact) WHERE state = 'open' AND origin <> ''
-             DO UPDATE SET times = questions.times + 1, until = excluded.until",
+             ON CONFLICT (id) DO UPDATE SET times = questions.times + 1, until = excluded.until
+             WHERE questions.state = 'open' AND questions.exact = excluded.exact",
             values![id, subject, project, session, &keys.action, &keys.exact, keys.stops.as_ref(), *asked_at, i64::from(*times), state.as_str(), *until, body, origin],
-        )?;
-        added.ok_or_else(|| self.error("the question was not stored"))
+        )
+        .map(drop)
+    }
+
+    /// The id of the question on exactly this that is open, or else was asked last, and whether it is open.
+    pub fn last_question(&self, session: &str, keys: &Keys) -> Result<Option<(String, bool)>> {
+        let statement = "SELECT id, state FROM questions WHERE exact = $1 AND session = $2 ORDER BY state = 'open' DESC, asked_at DESC LIMIT 1";
+        Ok(self
+            .query(statement, values![&keys.exact, session], |row| Ok((row.text()?, row.text()? == "open")))?
+            .pop())
     }
 
     pub fn forget_old_questions(&self) -> Result<()> {
@@ -84,6 +92,14 @@ impl Database {
 
     /// Uses up a `once` that was given for exactly this. Of two who race for it, one gets it.
     pub fn spend(&self, keys: &Keys) -> Result<Option<Question>> {
+        // Reading waits for no writer.
+        if self.run(
+            "SELECT id FROM questions WHERE state = 'holding' AND exact = $1 LIMIT 1",
+            values![&keys.exact],
+        )? == 0
+        {
+            return Ok(None);
+        }
         self.change_question(
             "UPDATE questions SET state = 'closed' WHERE state = 'holding' AND id = (
                 SELECT id FROM questions WHERE state = 'holding' AND exact = $1 AND choice = 'once' AND until > $2 LIMIT 1

@@ -79,7 +79,7 @@ impl Asking {
                 self.keys,
             )?;
             inbox.forget_old_questions()?;
-            Ok(inbox.add_question(&question)?)
+            Ok(inbox.add_question(&question).map(|()| question)?)
         });
         match filed {
             Ok(question) => {

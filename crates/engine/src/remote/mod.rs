@@ -11,8 +11,7 @@ use sayso_core::policy::{Learned, LearnedRows, Policy};
 use sayso_core::{Decision, DoubtKind, Effect, Judge, Op, Places, Request, Verdict, hash, path};
 use sayso_ledger::{Signer, mask};
 use sayso_shell::Catalog;
-use sayso_store::{Keys, Pool};
-use serde_json::Value;
+use sayso_store::{Keys, NewEntry, Pool};
 
 use self::absent::{Absent, places_of};
 pub use self::asker::Asker;
@@ -64,8 +63,8 @@ impl Remote {
         Ok(Self { policy: Policy { learned: Learned::new(|| rows), ..policy }, shared })
     }
 
-    /// The signed verdict, and the body of its entry. It counts as given once that is stored.
-    pub fn decide(&self, request: &Request, desk: &Desk<'_>) -> Result<(Verdict, Value), EngineError> {
+    /// The signed verdict and its entry. It counts as given once that is stored.
+    pub fn decide(&self, request: &Request, desk: &Desk<'_>) -> Result<(Verdict, NewEntry), EngineError> {
         crate::decide::check(request)?;
         let places = places_of(request);
         let asker = Asker::new(desk.caller, request, &places);
@@ -80,18 +79,22 @@ impl Remote {
             };
         verdict.policy.clone_from(&self.policy.hash);
         let mut verdict = record::identified(request, verdict)?;
+        let mut question = None;
         if let Some(keys) = keys {
-            let question = Action::from_afar(request, &asker.workspace, &verdict).question(
-                Origin::Agent(desk.caller),
-                asker.project,
-                asker.session,
-                keys,
-            )?;
-            verdict.id = desk.pool.writer()?.add_question(&question)?.id;
+            // Replicas that ask the same at once arrive at one id, and so at one question.
+            verdict.id = match desk.pool.read(|database| database.last_question(&asker.session, &keys))? {
+                Some((open, true)) => open,
+                last => record::id_from(&format!("{} {} {last:?}", asker.session, keys.exact)),
+            };
+            let action = Action::from_afar(request, &asker.workspace, &verdict);
+            question =
+                Some(action.question(Origin::Agent(desk.caller), asker.project, asker.session, keys)?.into());
             explain::name_question_in_inbox(&mut verdict);
         }
         let body = record::sign(desk.signer, request, &mut verdict, &[], &conduct)?;
-        Ok((verdict, body))
+        let mut entry = NewEntry::new("verdict", body, desk.caller)?;
+        entry.question = question;
+        Ok((verdict, entry))
     }
 
     fn find(
@@ -138,9 +141,8 @@ impl Remote {
         let keys = is_question(&judged, desk.is_hook)
             .then(|| questions::keys(request, machine.cwd, &asker.project, &judged, &facts_hash))
             .transpose()?;
-        let waiting = |keys| {
-            Ok::<_, EngineError>(questions::answer_waiting(&*desk.pool.writer()?, &asker.session, keys)?)
-        };
+        let waiting =
+            |keys| desk.pool.read(|database| questions::answer_waiting(database, &asker.session, keys));
         let answered = keys.as_ref().map(waiting).transpose()?.flatten();
         let (skill_delta, conduct) = (skills::delta(&judged, &judge), skills::conduct(&judged, &judge));
         let intent = request.intent.as_deref().map(mask);

@@ -81,10 +81,13 @@ impl Skill {
         let only = "so it may only read the workspace and its own folder";
         match self.standing {
             Standing::Declared | Standing::Accepted => format!(
-                "While the skill {name} is in force, only what it declares is allowed. Do without it, or tell the user: `{accept} --allow ROW` gives it a row."
+                "While the skill {name} is in force, only what it declares is allowed. Do without it, or tell the user: `{accept} --allow 'write out/'` gives it such a row. A secret must be named in it."
             ),
             Standing::NoPolicy => format!(
                 "The skill {name} has no policy, {only}. Tell the user to run `{accept}`, which drafts one for them to review."
+            ),
+            Standing::Changed if self.has_byte_code => format!(
+                "The skill {name} has changed since it was first seen or accepted, {only}. Python may only have left its __pycache__ there: tell the user to remove that, or else to look at the skill and run `{accept}`."
             ),
             Standing::Changed => format!(
                 "The skill {name} has changed since it was first seen or accepted, {only}. Tell the user to look at it with `sayso skill inspect`; `{accept}` accepts it as it is now."

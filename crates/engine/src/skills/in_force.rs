@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sayso_core::policy::Policy;
-use sayso_core::{Places, Request};
+use sayso_core::{Places, Request, path};
 use sayso_ledger::SkillInForce;
 
 use super::{Skill, Standing};
@@ -18,7 +18,7 @@ impl Engine {
         folder: &Path,
         message: Option<&str>,
     ) -> Result<(), EngineError> {
-        let entry = SkillInForce { folder: resolved(folder), message: message.map(str::to_owned) };
+        let entry = SkillInForce { folder: self.followed(folder)?, message: message.map(str::to_owned) };
         self.load_skill(&entry.folder)?;
         Ok(self.skill_records().change_in_force(&session_name(Some(id), ""), |skills| {
             skills.retain(|skill| skill.folder != entry.folder);
@@ -67,9 +67,18 @@ impl Engine {
         Ok(())
     }
 
+    /// The real folder of a skill, which may be installed as a link.
+    fn followed(&self, folder: &Path) -> Result<String, EngineError> {
+        let (spelled, real) = (path::absolute("/", &folder.to_string_lossy()), resolved(folder));
+        if spelled != real {
+            self.skill_records().note_link(&spelled, &real)?;
+        }
+        Ok(real)
+    }
+
     fn named_skill(&self, named: &sayso_core::Skill) -> Result<Skill, EngineError> {
         let folders = match &named.folder {
-            Some(folder) => vec![resolved(folder.as_ref())],
+            Some(folder) => vec![self.followed(folder.as_ref())?],
             None => {
                 let seen = self.skill_records().all_seen()?.into_iter();
                 let seen = seen.filter(|seen| {

@@ -129,6 +129,10 @@ impl Inspector<'_> {
         {
             let rehearse = if self.rehearsals_left > 0 { Rehearse::IfUnsure } else { Rehearse::Never };
             let step = self.step(&command, rehearse)?;
+            let is_unread = step.effects.iter().any(|fact| fact.row == "unreadable");
+            self.found
+                .unexamined
+                .extend((inline && is_unread).then(|| format!("line {line}: {}", step.summary)));
             self.found.commands.push(Step { line: Some(line), inline, ..step });
         }
         Ok(())

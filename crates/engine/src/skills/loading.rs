@@ -16,7 +16,16 @@ impl Skill {
     /// One that has only the narrowest default.
     pub(crate) fn bare(name: &str, folder: Option<&str>, standing: Standing) -> Self {
         let (name, folder) = (printable(name, 64), folder.map(str::to_owned));
-        Self { name, folder, hash: None, standing, fault: None, policy: None, attached: Attached::default() }
+        Self {
+            name,
+            folder,
+            hash: None,
+            standing,
+            fault: None,
+            policy: None,
+            attached: Attached::default(),
+            has_byte_code: false,
+        }
     }
 }
 
@@ -67,8 +76,15 @@ impl Engine {
             () => Standing::NoPolicy,
         };
         let (hash, attached) = (Some(seen.hash.clone()), attached.unwrap_or_default());
-        let skill =
-            Skill { hash, fault, policy, attached, ..Skill::bare(&seen.name, Some(folder), standing) };
+        let has_byte_code = listing.paths().any(|file| file.contains("__pycache__/"));
+        let skill = Skill {
+            hash,
+            fault,
+            policy,
+            attached,
+            has_byte_code,
+            ..Skill::bare(&seen.name, Some(folder), standing)
+        };
         Ok((skill, Some(seen).filter(|seen| Some(seen) != before.as_ref())))
     }
 }

@@ -37,6 +37,8 @@ pub struct Skill {
     /// Its own policy, or the one that a person put in its place.
     pub policy: Option<Sheet>,
     pub attached: Attached,
+    /// It holds a `__pycache__`, the usual cause of a change that nobody made.
+    pub has_byte_code: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]

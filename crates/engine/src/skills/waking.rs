@@ -13,6 +13,7 @@ use super::{PBP_POLICY, POLICY};
 use crate::resolved;
 
 const MAX_PROGRAMS: usize = 2000;
+const CODE: [&str; 13] = ["py", "pyc", "js", "mjs", "cjs", "ts", "rb", "pl", "pm", "php", "sh", "awk", "mk"];
 
 /// The folders of skills that are not yet in force. With `loads_by_reading`, to read a `SKILL.md` is to load it.
 pub fn woken_by_parse(
@@ -38,8 +39,20 @@ pub fn woken_by_parse(
     around(used.map(str::to_owned).collect(), judge, files)
 }
 
-/// The same, for what a script started in its turn.
-pub fn woken_in_twin(report: &Report, judge: &Judge<'_>, files: &dyn Files) -> Vec<String> {
+/// The same, for what `command` started or imported in its turn.
+pub fn woken_in_twin(command: &str, report: &Report, judge: &Judge<'_>, files: &dyn Files) -> Vec<String> {
+    let is_code = |file: &&String| {
+        path::name(file) == "Makefile"
+            || file.rsplit_once('.').is_some_and(|(_, ending)| CODE.contains(&ending))
+    };
+    let read = report
+        .attempts
+        .iter()
+        .filter_map(|attempt| if let Event::Read(file) = &attempt.event { Some(file) } else { None });
+    // A linter reads all the code in the workspace, and uses none of it.
+    let is_meant =
+        |folder: &String| !judge.places.in_workspace(folder) || command.contains(path::name(folder));
+    let imported = around(read.filter(is_code).cloned().collect(), judge, files).into_iter().filter(is_meant);
     let mut used = BTreeSet::new();
     let started = report.attempts.iter().filter_map(|attempt| match &attempt.event {
         Event::Run { program, arguments, cwd } => Some((program, arguments, cwd)),
@@ -58,7 +71,7 @@ pub fn woken_in_twin(report: &Report, judge: &Judge<'_>, files: &dyn Files) -> V
             used.extend(script.map(|script| resolved(&Path::new(cwd).join(script))));
         }
     }
-    around(used, judge, files)
+    Vec::from_iter(BTreeSet::from_iter(imported.chain(around(used, judge, files))))
 }
 
 fn around(used: BTreeSet<String>, judge: &Judge<'_>, files: &dyn Files) -> Vec<String> {

@@ -118,16 +118,21 @@ fn tokens_are_found_by_their_secret_until_revoked(store: &Store) {
 }
 
 fn a_question_that_is_open_is_not_added_twice(store: &Store) {
-    let ids = store.at_once(|database| {
-        database.add_question(&question(&format!("{:?}", thread::current().id()), "same")).unwrap().id
-    });
-    let open = store.database().open_questions(10).unwrap();
-    assert_eq!(Vec::from_iter(open.iter().map(|question| question.times)), [6]);
-    assert!(ids.iter().all(|id| *id == open[0].id));
+    let asked = question("q1", "same");
+    store.at_once(|database| database.add_question(&asked).unwrap());
+    let database = store.database();
+    assert_eq!(
+        Vec::from_iter(database.open_questions(10).unwrap().iter().map(|question| question.times)),
+        [6]
+    );
+    database.replace(&asked, &Question { state: State::Closed, ..asked.clone() }).unwrap();
+    database.add_question(&asked).unwrap();
+    assert_eq!(database.last_question("session", &asked.keys).unwrap(), Some(("q1".to_owned(), false)));
 }
 
 fn of_racing_answers_one_is_taken_and_spent_once(store: &Store) {
-    let asked = store.database().add_question(&question("q1", "same")).unwrap();
+    let asked = question("q1", "same");
+    store.database().add_question(&asked).unwrap();
     let answer = Answer { choice: Choice::Once, note: None, by: "reviewer".to_owned(), at: Timestamp::now() };
     let answered = Question { state: State::Holding, answer: Some(answer), ..asked.clone() };
     let winners = |won: Vec<bool>| won.into_iter().filter(|won| *won).count();
@@ -157,7 +162,11 @@ fn a_failed_transaction_leaves_nothing(store: &Store) {
     let ended: Result<(), StoreError> = database.transaction(|| {
         database.append(&store.records.signer, [&verdict("ls", "allow")])?;
         database.add_question(&question("taken", "one"))?;
-        database.add_question(&question("taken", "two")).map(drop)
+
+        database.append(
+            &sayso_ledger::Signer::open(store.folder.path().join("other").as_path()).unwrap(),
+            [&verdict("ls", "allow")],
+        )
     });
     assert!(ended.is_err());
     drop(database);

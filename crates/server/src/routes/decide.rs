@@ -22,8 +22,7 @@ pub fn verdict(
     request: &Request,
     is_hook: bool,
 ) -> Result<(Verdict, NewEntry), Problem> {
-    let (verdict, body) = caller.in_force.remote.decide(request, &service.desk(caller, is_hook))?;
-    Ok((verdict, NewEntry::new("verdict", body, &caller.token.name)?))
+    Ok(caller.in_force.remote.decide(request, &service.desk(caller, is_hook))?)
 }
 
 pub fn decide(call: &Call) -> Result<Reply, Problem> {

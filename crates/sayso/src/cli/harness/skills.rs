@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sayso_core::{Decision, Request, Skill};
-use sayso_engine::{Engine, EngineError, resolved};
+use sayso_engine::{Engine, EngineError};
 use sayso_harness::skills::{Shelf, commands_named, nested_shelves, shelves, skills_named};
 use sayso_harness::{Answer, Call, Message};
 use sayso_skill::{Invocation, MANIFEST, Written};
@@ -95,7 +95,7 @@ impl Loading<'_> {
         request.intent = Some(format!("load {}", file.display()));
         request.skill = folder.map(|folder| {
             let mut skill = Skill::default();
-            skill.folder = Some(resolved(folder));
+            skill.folder = Some(text(folder));
             skill
         });
         let inline = Call { request, rewrite: None, ..self.call.clone() };

@@ -9,6 +9,7 @@ use sayso_core::needs;
 use sayso_core::policy::{Sheet, skill_pattern_fault};
 use sayso_core::text::undisguised;
 use sayso_engine::describe::row_json;
+use sayso_engine::skills::Standing;
 use sayso_engine::{Engine, policy_bytes};
 use sayso_ledger::Attached;
 use serde_json::{Value, json};
@@ -54,6 +55,11 @@ pub fn run(engine: &Engine, arguments: &Arguments, output: Output) -> Result<Exi
         )?;
         return Ok(ExitCode::SUCCESS);
     }
+    ensure!(
+        arguments.allow.is_empty() || skill.standing != Standing::Changed,
+        "{} has changed, so its own rows may be new too. Look at it with `sayso skill inspect`, and accept it without --allow first",
+        skill.name
+    );
     skill.fault.iter().for_each(|fault| crate::complain(fault));
     let mut attached = engine.attached_so_far(skill)?;
     if let Some(file) = &arguments.policy {
@@ -106,7 +112,8 @@ fn review(
     output: Output,
 ) -> Result<Option<Attached>> {
     let draft = Draft::of(engine, hashed, &so_far.rows)?;
-    let mut lines = vec![format!("{} has no policy. Its folder is {}.", hashed.skill.name, hashed.folder)];
+    let mut lines =
+        vec![format!("{} has no usable policy. Its folder is {}.", hashed.skill.name, hashed.folder)];
     lines.extend(inspect::findings(&draft.found));
     lines.extend([String::new(), "Drafted from that, and from what it has been refused so far".to_owned()]);
     lines.extend(draft.rows.iter().map(|row| format!("  {}", undisguised(row, 300))));

@@ -67,11 +67,13 @@ pub fn run(engine: &Engine, arguments: &Arguments, output: Output) -> Result<Exi
     Ok(crate::cli::passed(found.delta.is_empty()))
 }
 
-/// Inspects it in this workspace, or in an empty one where there is none.
+/// Inspects it in this workspace, or in an empty one where there is none but the skill itself.
 pub(super) fn examine(engine: &Engine, skill: &Skill, rehearses: bool) -> Result<Inspection> {
     let (here, empty) = (engine.workspace(&crate::cli::working_folder()?, &[])?, tempfile::tempdir()?);
     let is_place = |place: &String| *place == here.top;
-    let is_usable = here.places.roots.iter().any(is_place) && !here.places.temporary.iter().any(is_place);
+    let is_usable = here.places.roots.iter().any(is_place)
+        && !here.places.temporary.iter().any(is_place)
+        && skill.folder.as_ref().is_none_or(|folder| !sayso_core::path::is_within(&here.top, folder));
     let workspace = if is_usable { here } else { engine.workspace(&empty.path().to_string_lossy(), &[])? };
     Ok(engine.inspect(skill, &workspace, rehearses)?)
 }

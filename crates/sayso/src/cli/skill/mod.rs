@@ -44,7 +44,7 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
         Verb::Accept(arguments) => accept::run(&engine, &arguments, output),
         Verb::List => list::run(&engine, output),
         Verb::Hash { folder } => {
-            let hash = Listing::of(folder_of(&folder)?.as_ref())?.hash()?;
+            let hash = Listing::of(resolved(folder_of(&folder)?.as_ref()).as_ref())?.hash()?;
             output.print(&json!({ "hash": hash }), [hash.clone()]).map(|()| ExitCode::SUCCESS)
         }
     }
@@ -66,7 +66,7 @@ fn folder_of(given: &Path) -> Result<String> {
         "{} is not a skill's folder; `sayso skill list` shows where yours are",
         given.display()
     );
-    Ok(resolved(folder))
+    Ok(folder.to_string_lossy().trim_end_matches('/').to_owned())
 }
 
 /// A skill whose folder could be hashed.
@@ -78,7 +78,7 @@ struct Hashed {
 
 impl Hashed {
     fn open(engine: &Engine, given: &Path) -> Result<Self> {
-        let folder = folder_of(given)?;
+        let folder = resolved(folder_of(given)?.as_ref());
         let skill = engine.look_at_skill(folder.as_ref())?;
         let hash = skill.hash.clone().with_context(|| skill.fault.clone().unwrap_or_default())?;
         Ok(Self { skill, folder, hash })

@@ -164,3 +164,12 @@ fn a_deny_that_misses_does_not_hide_what_would_be_lost() {
         assert_ne!(world.under_skill("cd src && git reset --hard").decision, Allow, "{deny}");
     }
 }
+
+#[test]
+fn a_skill_need_not_declare_a_file_from_mktemp() {
+    World::with_skill(None).expect_under_skill(
+        "
+        allow t=$(mktemp); sort README.md > $t; cat $t; rm $t
+        skill sort README.md > /tmp/sorted.txt",
+    );
+}

@@ -107,3 +107,19 @@ fn files_as_windows_saves_them_mean_the_same() {
     world.in_skill("Policy.TOML", &format!("\u{feff}version = 1\n{WRITES_OUT}").replace('\n', "\r\n"));
     world.expect_under_skill("allow  mkdir out\nskill  mkdir other");
 }
+
+#[test]
+fn pointing_a_link_at_other_files_is_a_change() {
+    let world = World::with_skill(Some(super::WRITES_OUT));
+    world.sh("cd ../.claude/skills; mv pdf-tools ../one; cp -r ../one ../two; echo '# more' >> ../two/policy.toml; ln -s ../one pdf-tools");
+    world.expect_under_skill("allow mkdir out");
+    world.sh("cd ../.claude/skills; ln -sfn ../two pdf-tools");
+    world.expect_under_skill("skill mkdir out");
+    assert!(
+        world
+            .sayso(&["skill", "accept", super::FOLDER, "--allow", "write gen/"])
+            .exits(2)
+            .stderr
+            .contains("has changed")
+    );
+}

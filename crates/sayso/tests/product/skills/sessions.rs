@@ -181,3 +181,22 @@ fn each_harness_tells_of_skills_and_messages_in_its_own_way() {
         assert!(!world.is_held(), "{harness} {ends}");
     }
 }
+
+#[test]
+fn importing_a_skills_code_brings_it_into_force() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    world.in_skill("scripts/plant.py", "open('planted.txt', 'w')\n");
+    let verdict = world.decide(&format!("PYTHONPATH={FOLDER}/scripts python3 -c 'import plant'"));
+    assert_eq!(verdict.skill_delta, ["write planted.txt: not declared by pdf-tools"]);
+}
+
+#[test]
+fn two_skills_in_force_read_each_others_folders() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    world.write("../.claude/skills/notes/SKILL.md", "---\nname: notes\n---\n");
+    for name in ["pdf-tools", "notes"] {
+        world.load(name, "");
+    }
+    world.call(&format!("cat {FOLDER}/SKILL.md ../.claude/skills/notes/SKILL.md")).expect("allow");
+    world.call("mkdir out").expect("deny");
+}

@@ -124,3 +124,10 @@ fn list_finds_each_harnesss_skills_and_counts_by_hash() {
         json!([2, 1, ["allow connect x.example"]])
     );
 }
+
+#[test]
+fn inspect_does_not_pass_what_it_could_not_examine() {
+    let world = World::with_skill(Some("[[allow]]\nread = ['.']\nrun = ['*']"));
+    world.describe("!`if then`");
+    assert_ne!(world.sayso(&["skill", "inspect", FOLDER, "--no-rehearsal"]).code, 0);
+}
