@@ -4,7 +4,6 @@ ALTER TABLE questions ADD COLUMN advice TEXT;
 ALTER TABLE questions ADD COLUMN advised BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE questions ADD COLUMN announced BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX open_from ON questions (origin, session) WHERE state = 'open' AND origin <> '';
-CREATE INDEX questions_by_facts ON questions (exact, session);
 CREATE INDEX questions_by_age ON questions (state, asked_at);
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -49,7 +49,9 @@ impl Database {
 
     /// The id of the question on exactly this that is open, or else was asked last, and whether it is open.
     pub fn last_question(&self, session: &str, keys: &Keys) -> Result<Option<(String, bool)>> {
-        let statement = "SELECT id, state FROM questions WHERE exact = $1 AND session = $2 ORDER BY state = 'open' DESC, asked_at DESC LIMIT 1";
+        // Naming the states lets the index be used.
+        let statement = "SELECT id, state FROM questions WHERE state IN ('open', 'holding', 'closed', 'stale') AND exact = $1 AND session = $2
+            ORDER BY state = 'open' DESC, asked_at DESC LIMIT 1";
         Ok(self
             .query(statement, values![&keys.exact, session], |row| Ok((row.text()?, row.text()? == "open")))?
             .pop())

@@ -41,8 +41,12 @@ impl Sqlite {
                 "PRAGMA journal_mode = WAL; BEGIN; {step} PRAGMA user_version = {version}; COMMIT"
             ))?;
         }
-        // A hook lives for milliseconds: it neither waits for the disk nor leaves a long log for the next to read.
-        if !is_lasting {
+        if is_lasting {
+            // Every request waits while the log is folded in, and a log that keeps its length is quicker to write to.
+            connection
+                .execute_batch("PRAGMA wal_autocheckpoint = 12000; PRAGMA journal_size_limit = 67108864")?;
+        } else {
+            // A hook lives for milliseconds: it neither waits for the disk nor leaves a long log for the next to read.
             connection.execute_batch("PRAGMA wal_autocheckpoint = 0")?;
             if Path::new(&format!("{}-wal", file.display()))
                 .metadata()
