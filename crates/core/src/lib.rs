@@ -1,5 +1,6 @@
 //! Effects, policy rows and the judge. Nothing here does I/O: files are seen through a trait.
 
+pub mod change;
 mod choice;
 mod effect;
 pub mod explain;
