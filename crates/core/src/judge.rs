@@ -226,8 +226,18 @@ impl<'a> Judge<'a> {
     fn stopped_paths_beneath(&self, stopped: Op, folder: &str) -> Vec<String> {
         let patterns =
             self.policy.rows().filter(|row| row.decision != Decision::Allow).flat_map(|row| &row.patterns);
-        let reads = patterns.filter(|(op, pattern)| *op == stopped && !pattern.starts_with("**"));
-        let paths = reads.flat_map(|(_, pattern)| fixed_paths(pattern, self.places));
+        let paths = patterns.filter(|(op, _)| *op == stopped).flat_map(|(_, pattern)| {
+            match pattern.strip_prefix("**") {
+                // `**/.claude/settings.json` lies under any `.claude`.
+                Some(rest) if stopped != Op::Read => path::parent(folder)
+                    .map(|above| path::join(above, rest.trim_start_matches('/')))
+                    .into_iter()
+                    .filter(|_| !rest.starts_with("/*"))
+                    .collect(),
+                Some(_) => Vec::new(),
+                None => fixed_paths(pattern, self.places),
+            }
+        });
         // `/proc/*/environ` lies under `/proc/self`.
         let beneath = |path: String| {
             let mut names = path.split('/');

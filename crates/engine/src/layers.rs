@@ -72,14 +72,33 @@ impl Engine {
         &self,
         workspace: &Workspace,
     ) -> Result<(Policy, Vec<String>), EngineError> {
+        self.layers(workspace, read_if_present, false)
+    }
+
+    /// With `project` in place of the project's file, and trusted.
+    pub fn policy_with(&self, workspace: &Workspace, project: Option<Sheet>) -> Result<Policy, EngineError> {
+        Ok(self.layers(workspace, |_| Ok(project), true)?.0)
+    }
+
+    fn layers(
+        &self,
+        workspace: &Workspace,
+        read_project: impl FnOnce(&Path) -> Result<Option<Sheet>, EngineError>,
+        trusts_any: bool,
+    ) -> Result<(Policy, Vec<String>), EngineError> {
         let own = match &self.policy_file {
             Some(file) => Some(read_policy(file)?),
             None => read_if_present(&self.folders.user_policy())?,
         };
         let (organisation, shared) = self.organisation()?.unzip();
         let (mut files, mut ceilings) = (Vec::from_iter(own), Vec::from_iter(organisation));
-        if let Some(project) = read_if_present(&Path::new(&workspace.top).join(PROJECT_POLICY))? {
-            let is_trusted = self.policy_file.is_none() && workspace.project.trusted.contains(&project.hash);
+        // What an organisation's profile adds to the default one is all asks and denies.
+        if let Some(name) = ceilings.first().and_then(|sheet| sheet.extends.clone()) {
+            ceilings.extend(profile(&name)?.into_iter().skip(1));
+        }
+        if let Some(project) = read_project(&Path::new(&workspace.top).join(PROJECT_POLICY))? {
+            let is_trusted = self.policy_file.is_none()
+                && (trusts_any || workspace.project.trusted.contains(&project.hash));
             match is_trusted {
                 _ if files.iter().any(|file| file.hash == project.hash) => {}
                 true => files.push(project),

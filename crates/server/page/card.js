@@ -162,7 +162,7 @@ export class Card {
     this.#isSending = true;
     this.#showReadiness();
     try {
-      const said = { answer: choice, note: this.note.value.trim() || undefined, facts_hash, if_open: true };
+      const said = { answer: choice, note: this.note.value.trim() || undefined, facts_hash };
       const answered = await call("POST", `questions/${id}/answer`, said);
       this.#isNoteSent = true;
       this.#steadily(() => {

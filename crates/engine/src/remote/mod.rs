@@ -81,11 +81,14 @@ impl Remote {
         let mut verdict = record::identified(request, verdict)?;
         let mut question = None;
         if let Some(keys) = keys {
-            // Replicas that ask the same at once arrive at one id, and so at one question.
-            verdict.id = match desk.pool.read(|database| database.last_question(&asker.session, &keys))? {
-                Some((open, true)) => open,
-                last => record::id_from(&format!("{} {} {last:?}", asker.session, keys.exact)),
-            };
+            // Replicas that ask the same at once arrive at one id, and so at one question. Nobody else can foresee it.
+            verdict.id =
+                match desk.pool.read(|database| database.last_question(&asker.session, &keys))? {
+                    Some((open, true)) => open,
+                    last => record::id_from(&desk.signer.sign(
+                        format!("sayso question {} {} {last:?}", asker.session, keys.exact).as_bytes(),
+                    )),
+                };
             let action = Action::from_afar(request, &asker.workspace, &verdict);
             question =
                 Some(action.question(Origin::Agent(desk.caller), asker.project, asker.session, keys)?.into());

@@ -74,6 +74,17 @@ fn the_policy_is_a_ceiling() {
 }
 
 #[test]
+fn a_stricter_profile_holds_on_the_laptop() {
+    let server = Server::new();
+    server.publish("extends = 'read-only'").ok();
+    laptop(&server.url, &server.agent, &[]).expect(
+        "
+        allow  cat README.md
+        deny   touch new.txt",
+    );
+}
+
+#[test]
 fn an_outage_changes_no_verdict_and_loses_no_entry() {
     let mut server = Server::new();
     server.publish(NO_READING).ok();

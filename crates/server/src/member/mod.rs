@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use sayso_engine::organisation::Published;
 use sayso_ledger::Membership;
+use sayso_store::{Database, Question, State};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -127,12 +128,24 @@ pub fn join(
             before.url
         );
     }
+    if before.as_ref().is_some_and(|before| before.token != token) {
+        // The service would not take them under another token's name. A retry asks anew.
+        lapse_open_questions(state)?;
+    }
     let in_force = before.and_then(|before| Published::read(&before.policy, &before.key));
     let published = checked(&offered.policy, &offered.key, in_force.as_ref())?;
     let membership = Membership { url, token, key: offered.key, authority, learns, policy: offered.policy };
     let _turn = exchange::take_turn(state)?;
     membership.save(state)?;
     Ok((membership, published))
+}
+
+fn lapse_open_questions(state: &Path) -> Result<()> {
+    let Some(inbox) = Database::open_if_present(state)? else { return Ok(()) };
+    for question in inbox.open_questions_from("")? {
+        inbox.replace(&question, &Question { state: State::Stale, ..question.clone() })?;
+    }
+    Ok(())
 }
 
 pub fn leave(state: &Path) -> Result<()> {

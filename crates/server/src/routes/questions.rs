@@ -22,9 +22,6 @@ struct Said {
     note: Option<String>,
     /// Of what the person saw.
     facts_hash: Option<String>,
-    /// The person saw it open, so does not mean to overturn an answer that came meanwhile.
-    #[serde(default)]
-    if_open: bool,
 }
 
 fn described(asked @ (question, _): &(Question, Action)) -> Value {
@@ -65,7 +62,7 @@ pub fn show(call: &Call) -> Result<Reply, Problem> {
 }
 
 pub fn answer(call: &Call) -> Result<Reply, Problem> {
-    let Said { answer, note, facts_hash, if_open } = parsed(&call.body)?;
+    let Said { answer, note, facts_hash } = parsed(&call.body)?;
     let choice = Choice::named(&answer)
         .ok_or_else(|| Problem::bad_request("`answer` is not once, session, add_row or refuse"))?;
     if note.as_ref().is_some_and(|note| note.chars().count() > MAX_NOTE) {
@@ -73,7 +70,6 @@ pub fn answer(call: &Call) -> Result<Reply, Problem> {
     }
     let (asked, records, by) = (find(call)?, &call.service.records, &call.caller.token.name);
     let taken = match (Origin::of(&asked.0.origin), &call.service.local) {
-        _ if if_open && asked.0.answer.is_some() => Err(Rejection::Raced),
         _ if facts_hash.is_some_and(|seen| seen != asked.1.verdict.facts_hash) => Err(Rejection::Stale),
         (Origin::Here, Some(folders)) => {
             let mut engine = Engine::new(folders.clone());

@@ -113,8 +113,8 @@ impl Shell<'_> {
                 for to in self.targets(name, Op::Write, !how.moves) {
                     arrives &= path::parent(&to.path).is_some_and(|parent| self.is_surely_folder(parent))
                         && to.path != from.path;
-                    if self.is_blind() && keeps_links && !how.spares && self.may_be_folder(&to.path) {
-                        self.unresolved(&format!("{}/{}", to.path, hole::ANY), Op::Write);
+                    if self.is_blind() && keeps_links {
+                        self.carry_unseen_tree(from, &to, how);
                     }
                     self.carry(&from.path, &to, is_tree, how);
                     for (child, kind) in &beneath {
@@ -145,6 +145,17 @@ impl Shell<'_> {
                 self.record(Effect { folder: is_tree, moved: true, ..from.effect(Op::Delete) });
                 self.note_removed(&from.path, arrives && froms.len() == 1 && !how.spares && !is_tree);
             }
+        }
+    }
+
+    /// What cannot be seen may be a folder, so the rows for what lies beneath both names count.
+    fn carry_unseen_tree(&mut self, from: &Located, to: &Located, how: Transfer) {
+        if !how.moves || (!how.spares && self.may_be_folder(&to.path)) {
+            self.unresolved(&format!("{}/{}", to.path, hole::ANY), Op::Write);
+        }
+        self.record(Effect { recursive: true, ..to.effect(Op::Write) });
+        if how.moves {
+            self.record(Effect { recursive: true, moved: true, ..from.effect(Op::Delete) });
         }
     }
 

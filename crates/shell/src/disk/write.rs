@@ -55,7 +55,9 @@ impl Shell<'_> {
 
     /// Whether a file could be at `path` although none is seen. A name from `mktemp` is new.
     pub(super) fn is_unseen(&self, path: &str) -> bool {
-        self.is_blind() && !(path.contains(TOKEN) && self.overlay.holds(path))
+        let is_new =
+            |at: &str| (at.contains(TOKEN) || path::name(at).contains("XXX")) && self.overlay.holds(at);
+        self.is_blind() && !path::ancestors(path).any(is_new)
     }
 
     /// Notes the size of a file that was just written with `bytes`.
@@ -78,7 +80,9 @@ impl Shell<'_> {
         let moved = path::ancestors(path)
             .filter_map(|at| self.overlay.get(at))
             .flat_map(|made| made.origins.iter().cloned());
-        here.into_iter().chain(moved).find_map(|file| self.scene.machine.loss(&file, &file))
+        here.into_iter()
+            .chain(moved)
+            .find_map(|file| self.scene.machine.loss(&file.replace(TOKEN, "*"), &file))
     }
 
     /// A folder that receives files whose names are not known.

@@ -58,6 +58,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
         Verb::Create { role, name } => {
             let is_plain = !name.is_empty() && name.trim() == name && undisguised(name, MAX_NAME) == *name;
             ensure!(is_plain, "a token's name is 1 to {MAX_NAME} plain characters");
+            ensure!(name != "local", "the ledger keeps the name `local` for the service's own machine");
             let (token, secret) = database.transaction(|| {
                 let made = database.create_token(name, *role)?;
                 note(json!({ "created": made.0 })).map(|()| made)
