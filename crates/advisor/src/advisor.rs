@@ -55,8 +55,16 @@ impl Advisor {
 
     /// Asks for plainer words on a finished verdict, and whether its facts contradict the agent's intent.
     pub fn advise(&self, request: &Request, verdict: &Verdict) -> Result<Note, AdvisorError> {
-        let reply = self.complete(prompt::INSTRUCTIONS, &prompt::facts(request, verdict), NOTE_TOKENS)?;
-        Note::read(self.model(), &reply, prompt::intent_of(request).is_some())
+        self.note(
+            prompt::INSTRUCTIONS,
+            &prompt::facts(request, verdict),
+            prompt::intent_of(request).is_some(),
+        )
+    }
+
+    /// `instructions` must ask for a JSON object with `plain` and `contradicts`.
+    pub fn note(&self, instructions: &str, facts: &str, has_intent: bool) -> Result<Note, AdvisorError> {
+        Note::read(self.model(), &self.complete(instructions, facts, NOTE_TOKENS)?, has_intent)
     }
 
     fn failure(&self, reply: &Reply) -> AdvisorError {

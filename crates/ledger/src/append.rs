@@ -22,7 +22,7 @@ pub(crate) fn append(
     segment_bytes: u64,
     signer: &Signer,
     kind: &str,
-    body: &Value,
+    bodies: &[&Value],
 ) -> Result<u64, LedgerError> {
     let head_file = HeadFile::lock_to_write(folder)?;
     let record = head_file.read()?;
@@ -45,21 +45,18 @@ pub(crate) fn append(
     }
 
     let path = folder.segment(head.segment);
-    let seq = head.seq + 1;
-    let draft = Draft {
-        v: VERSION,
-        seq,
-        at: Timestamp::now(),
-        prev: &head.hash,
-        kind,
-        body,
-        key_id: signer.key_id(),
-    };
-    let (mut line, hash) = seal(&draft, Purpose::Entry, signer).in_file(&path)?;
-    line.push(b'\n');
-    segment.write_all(&line).in_file(&path)?;
-    head_file.write(&Head { seq, hash, end: head.end + line.len() as u64, ..head }, signer)?;
-    Ok(seq)
+    let mut lines = Vec::new();
+    for body in bodies {
+        let (seq, at, key_id) = (head.seq + 1, Timestamp::now(), signer.key_id());
+        let draft = Draft { v: VERSION, seq, at, prev: &head.hash, kind, body, key_id };
+        let (line, hash) = seal(&draft, Purpose::Entry, signer).in_file(&path)?;
+        lines.extend(line.into_iter().chain([b'\n']));
+        (head.seq, head.hash) = (seq, hash);
+    }
+    segment.write_all(&lines).in_file(&path)?;
+    head.end += lines.len() as u64;
+    head_file.write(&head, signer)?;
+    Ok(head.seq)
 }
 
 /// Opens the head's segment and makes the two agree.

@@ -35,7 +35,12 @@ impl Ledger {
 
     /// Signs and appends an entry, and gives its number. `body` is stored as it is: [`mask`](crate::mask) it first.
     pub fn append(&self, signer: &Signer, kind: &str, body: &Value) -> Result<u64, LedgerError> {
-        append::append(&self.folder, self.segment_bytes, signer, kind, body)
+        self.append_all(signer, kind, &[body])
+    }
+
+    /// As [`Self::append`] for each, with one wait for the lock. Gives the last number.
+    pub fn append_all(&self, signer: &Signer, kind: &str, bodies: &[&Value]) -> Result<u64, LedgerError> {
+        append::append(&self.folder, self.segment_bytes, signer, kind, bodies)
     }
 
     /// Streams the entries present now, oldest first. A damaged line is one `Err`, and the rest follow it.

@@ -34,3 +34,5 @@ CREATE TABLE skills (
     PRIMARY KEY (name, hash, outside, attempt)
 );
 CREATE TABLE additions (rule TEXT NOT NULL, person TEXT NOT NULL, PRIMARY KEY (rule, person));
+
+CREATE INDEX matters ON questions (action) WHERE subject <> 'action';

@@ -87,6 +87,11 @@ impl Database {
         )
     }
 
+    /// Every question about one thing that is not an action, oldest first.
+    pub fn questions_about(&self, action: &str) -> Result<Vec<Question>> {
+        self.questions("subject <> 'action' AND action = $1 ORDER BY asked_at, id", values![action])
+    }
+
     /// Oldest first.
     pub fn answered_in(&self, project: &str) -> Result<Vec<Question>> {
         self.questions("project = $1 AND choice IS NOT NULL ORDER BY asked_at", values![project])

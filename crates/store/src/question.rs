@@ -60,6 +60,9 @@ pub struct Answer {
     pub note: Option<String>,
     pub by: String,
     pub at: Timestamp,
+    /// A signed approval, where a yes is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seal: Option<String>,
 }
 
 impl State {

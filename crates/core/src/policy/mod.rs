@@ -2,6 +2,7 @@
 
 mod error;
 mod fault;
+pub mod gate;
 mod learned;
 mod limits;
 mod pattern;
@@ -46,6 +47,7 @@ pub struct Sheet {
     pub lists: Lists,
     pub limits: Limits,
     pub skill: Option<SkillMark>,
+    pub gate: Option<Box<gate::Table>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

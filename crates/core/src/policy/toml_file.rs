@@ -27,6 +27,7 @@ struct File {
     never_targets: Vec<String>,
     unconfined: Patterns,
     limits: Limits,
+    gate: Option<Box<super::gate::Table>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -110,6 +111,7 @@ pub fn read(name: &str, text: &str, is_skills: bool) -> Result<Sheet, PolicyErro
         },
         limits: file.limits,
         skill: None,
+        gate: file.gate,
     })
 }
 

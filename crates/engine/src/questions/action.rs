@@ -4,13 +4,15 @@ use jiff::Timestamp;
 use sayso_core::{Choice, Request, Verdict};
 use sayso_store::{Keys, Question, State};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::recheck::Recheck;
-use super::{OPEN_HOURS, Origin, in_hours};
+use super::{Matter, OPEN_HOURS, Origin, in_hours};
 use crate::EngineError;
 use crate::record::{MAX_RECORDED, command_of, masked_start, targets_of, title_of};
 
-const SUBJECT: &str = "action";
+/// The first is that of a question with no [`Matter`].
+const SUBJECTS: [&str; 2] = ["action", "change"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Action {
@@ -21,12 +23,14 @@ pub struct Action {
     pub verdict: Verdict,
     /// Absent where what is kept of the request cannot be read again.
     pub(super) recheck: Option<Recheck>,
+    /// Present if the question is about something else, which the request and the verdict only stand for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matter: Option<Box<Matter>>,
 }
 
 impl Action {
-    /// `None` for a question on another subject.
     pub(crate) fn of(question: &Question) -> Result<Option<Self>, EngineError> {
-        Ok((question.subject == SUBJECT).then(|| question.body()).transpose()?)
+        Ok(SUBJECTS.contains(&question.subject.as_str()).then(|| question.body()).transpose()?)
     }
 
     /// What is kept of a request whose files are elsewhere, so that it cannot be read again.
@@ -36,7 +40,15 @@ impl Action {
             workspace: masked_start(workspace, 4096),
             verdict: verdict.clone(),
             recheck: None,
+            matter: None,
         }
+    }
+
+    /// What a joined service is sent of it.
+    pub fn for_service(&self) -> Self {
+        let matter =
+            self.matter.as_deref().map(|matter| Matter { source: Value::Null, ..matter.clone() }.into());
+        Self { matter, ..Self::from_afar(&self.request, &self.workspace, &self.verdict) }
     }
 
     /// A new question under the verdict's id.
@@ -49,7 +61,7 @@ impl Action {
     ) -> serde_json::Result<Question> {
         Ok(Question {
             id: self.verdict.id.clone(),
-            subject: SUBJECT.to_owned(),
+            subject: self.matter.as_ref().map_or(SUBJECTS[0], |matter| &matter.subject).to_owned(),
             project,
             session,
             keys,
@@ -69,7 +81,7 @@ impl Action {
     }
 
     pub fn title(&self) -> String {
-        title_of(&self.request)
+        self.matter.as_ref().map_or_else(|| title_of(&self.request), |matter| matter.title.clone())
     }
 }
 

@@ -37,9 +37,7 @@ impl Given {
 /// Why an answer is not taken.
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {
-    #[error(
-        "it is stale: what the action would do has changed since it was asked. The agent's next try asks anew"
-    )]
+    #[error("it is stale: what it would do has changed since it was asked. The next try asks anew")]
     Stale,
     #[error("it was answered already, with {}", .0.typed())]
     Answered(Choice),
@@ -81,7 +79,9 @@ pub(super) struct Answered {
 impl Reply<'_> {
     pub(super) fn to(self, (question, action): &(Question, Action)) -> Result<Answered, Rejection> {
         let Self { choice, note, by, given } = self;
-        let is_final = given == Given::Service || Origin::of(&question.origin) != Origin::Here;
+        // A seal that was used is over, so turning the answer round must not renew it.
+        let is_spent = action.matter.is_some() && question.state == State::Closed;
+        let is_final = is_spent || given == Given::Service || Origin::of(&question.origin) != Origin::Here;
         match question.choice() {
             Some(earlier) if is_final || !may_follow(earlier, choice) => {
                 return Err(Rejection::Answered(earlier));
@@ -93,13 +93,20 @@ impl Reply<'_> {
             _ if action.offers(Choice::Session) => {
                 return Err(Rejection::NotOffered(choice, "inline code is learned for a session at most"));
             }
+            _ if action.matter.is_some() => {
+                return Err(Rejection::NotOffered(choice, "it takes once, which approves it, or refuse"));
+            }
             _ => return Err(Rejection::NotOffered(choice, "no row would allow it")),
         }
         let note = note.map(|note| mask(note).into_owned()).filter(|note| !note.is_empty());
-        let answer = Answer { choice, note, by, at: Timestamp::now() };
+        let answer = Answer { choice, note, by, at: Timestamp::now(), seal: None };
         let session_end =
             in_hours(if action.request.session.is_some() { SESSION_HOURS } else { DEFAULT_SESSION_HOURS });
         let (state, until) = match (choice, given.waits()) {
+            (Choice::Once, true) if let Some(matter) = &action.matter => {
+                (State::Holding, in_hours(matter.hours.into()))
+            }
+            (Choice::Refuse, true) if action.matter.is_some() => (State::Holding, in_hours(SESSION_HOURS)),
             (Choice::Once, true) => (State::Holding, in_hours(ONCE_HOURS)),
             (Choice::Refuse, true) => (State::Holding, session_end),
             _ => (State::Closed, answer.at),
@@ -131,16 +138,22 @@ impl Reply<'_> {
 impl Engine {
     /// Whether the facts have changed since the question was asked. If so it is closed.
     pub fn close_if_stale(&self, question: &Question, action: &Action) -> Result<bool, EngineError> {
-        let Some(recheck) = action.recheck.as_ref().filter(|_| question.state != State::Stale) else {
-            return Ok(question.state == State::Stale);
+        let is_stale = match (&action.recheck, &action.matter) {
+            _ if question.state == State::Stale => true,
+            (Some(recheck), _) => {
+                let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
+                !recheck.holds(
+                    self,
+                    &action.request,
+                    &self.workspace(&action.workspace, &[])?,
+                    Some(&session),
+                )?
+            }
+            (_, Some(matter)) => {
+                Origin::of(&question.origin) == Origin::Here && self.has_moved(action, matter)?
+            }
+            (None, None) => false,
         };
-        let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
-        let is_stale = !recheck.holds(
-            self,
-            &action.request,
-            &self.workspace(&action.workspace, &[])?,
-            Some(&session),
-        )?;
         if is_stale && question.state == State::Open {
             Database::open(&self.folders.state)?
                 .replace(question, &Question { state: State::Stale, ..question.clone() })?;
@@ -165,12 +178,18 @@ impl Engine {
                 record,
             );
         }
-        let answered = match (Reply { choice, note, by, given }).to(asked) {
+        let mut answered = match (Reply { choice, note, by, given }).to(asked) {
             Ok(answered) => answered,
             Err(rejection) => return Ok(Err(rejection)),
         };
         if given.waits() && self.close_if_stale(question, action)? {
             return Ok(Err(Rejection::Stale));
+        }
+        if let (Some(matter), Some(answer), Choice::Once) =
+            (&action.matter, &mut answered.question.answer, choice)
+        {
+            answer.seal = Some(self.seal(&question.id, matter, answer)?);
+            answered.entry.as_object_mut().map(|fields| fields.insert("seal".to_owned(), json!(answer.seal)));
         }
         let Answered { rows, answer, session_end, .. } = &answered;
         self.note("answer", &answered.entry)?;

@@ -70,8 +70,13 @@ impl Asking {
                 true => Some(recheck),
                 false => recheck.again(engine, &kept, workspace, session).ok(),
             };
-            let action =
-                Action { request: kept, workspace: workspace.top.clone(), verdict: verdict.clone(), recheck };
+            let action = Action {
+                request: kept,
+                workspace: workspace.top.clone(),
+                verdict: verdict.clone(),
+                recheck,
+                matter: None,
+            };
             let question = action.question(
                 Origin::Here,
                 workspace.project.repository.clone(),

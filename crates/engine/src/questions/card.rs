@@ -1,12 +1,12 @@
 //! A question, as a person and as a program reads it.
 
 use jiff::Timestamp;
-use sayso_core::text::{count, undisguised};
+use sayso_core::text::{count, printable, undisguised};
 use sayso_core::{Choice, Fact, Facts};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Action, Origin, Question};
+use super::{Action, Matter, Origin, Question};
 
 const MAX_LINES: usize = 200;
 const MAX_LINE: usize = 2000;
@@ -42,6 +42,9 @@ pub struct Card<'a> {
     asked_by: Option<&'a str>,
     /// A model's note, which is no fact.
     advice: Option<Value>,
+    /// What a question on another subject holds.
+    #[serde(flatten, skip_serializing_if = "Option::is_none")]
+    matter: Option<Value>,
     #[serde(skip)]
     action: &'a Action,
 }
@@ -62,6 +65,10 @@ fn listed(names: &[&str]) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+fn diff_line(line: &str) -> String {
+    undisguised(&line.replace('\t', "    "), usize::MAX)
 }
 
 impl<'a> Card<'a> {
@@ -88,7 +95,8 @@ impl<'a> Card<'a> {
             deletes: targets(facts, |fact| fact.op == "delete"),
             reaches: facts.connects.iter().map(String::as_str).collect(),
             undo: match () {
-                () if has("no") => "no",
+                () if action.matter.is_some() => "unknown",
+() if has("no") => "no",
                 () if !facts.unread.is_empty() || facts.effects_omitted > 0 => "unknown",
                 () if has("with-effort") => "with-effort",
                 () => "yes",
@@ -99,7 +107,8 @@ impl<'a> Card<'a> {
             facts_hash: &verdict.facts_hash,
             asked_by: Origin::of(&question.origin).caller(),
             advice: question.advice.as_deref().and_then(|advice| serde_json::from_str(advice).ok()),
-            action,
+matter: action.matter.as_deref().map(|Matter { title, reasons, sections, diff, covers, .. }| json!({ "title": title, "reasons": reasons, "sections": sections, "diff": diff, "covers": covers })),
+action,
         }
     }
 
@@ -108,6 +117,16 @@ impl<'a> Card<'a> {
         let plain = |text: &str| undisguised(text, usize::MAX);
         let all = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| plain(text)));
         let title = self.action.title();
+        if let Some(Matter { reasons, sections, decide, diff, .. }) = self.action.matter.as_deref() {
+            let each = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| plain(text)));
+            let sections = sections
+                .iter()
+                .map(|section| json!({ "label": plain(&section.label), "lines": each(&section.lines) }));
+            return json!({
+            "title": [plain(&title)], "claim": self.intent.map(plain), "reasons": each(reasons), "decide": plain(decide),
+            "sections": Value::from_iter(sections), "diff": diff.as_deref().map(|diff| Vec::from_iter(diff.lines().map(diff_line))),
+            });
+        }
         let lost =
             targets(self.facts, |fact| fact.undo == "no" && matches!(fact.op.as_str(), "write" | "delete"));
         json!({
@@ -128,6 +147,22 @@ impl<'a> Card<'a> {
             undisguised(self.cwd, 300),
             self.asked_at
         )];
+        if let Some(matter) = &self.action.matter {
+            let diff = Vec::from_iter(matter.diff.iter().flat_map(|diff| diff.lines()));
+            lines.extend(
+                diff.iter()
+                    .take(MAX_LINES)
+                    .map(|line| format!("  | {}", printable(&diff_line(line), MAX_LINE))),
+            );
+            let more = diff.len().checked_sub(MAX_LINES).filter(|more| *more > 0);
+            lines.extend(more.map(|more| {
+                format!("  | and {}, which `sayso questions --json` has", count(more, "more line"))
+            }));
+            lines.extend(
+                matter.lines(self.intent, self.advice.as_ref()).iter().map(|line| format!("  {line}")),
+            );
+            return lines;
+        }
         let title = self.action.title();
         let written: Vec<&str> =
             title.split('\n').filter(|line| !line.trim_matches(' ').is_empty()).collect();
@@ -140,15 +175,7 @@ impl<'a> Card<'a> {
             field("Cut:", "it is too long to show, and `sayso questions --json` has all of it".to_owned());
         }
         self.asked_by.into_iter().for_each(|caller| field("From:", undisguised(caller, 100)));
-        if let Some(intent) = self.intent {
-            field(
-                "Claim:",
-                format!(
-                    "\"{}\" (the agent's words, unchecked)",
-                    undisguised(intent, 300).replace('"', "\\\"")
-                ),
-            );
-        }
+        self.intent.into_iter().for_each(|intent| field("Claim:", claim_in_words(intent)));
         field("Found:", format!("{} [{}]", self.summary, self.row));
         field("Reads:", listed(&self.reads));
         field("Writes:", listed(&self.writes));
@@ -173,23 +200,7 @@ impl<'a> Card<'a> {
             };
             field(label, format!("{}{loss}", undisguised(row, usize::MAX)));
         }
-        if let Some(advice) = &self.advice {
-            let text =
-                |field: &str| undisguised(advice.get(field).and_then(Value::as_str).unwrap_or_default(), 600);
-            let flag = if advice.get("contradicts_intent") == Some(&Value::Bool(true)) {
-                "; it finds the claim at odds with the facts"
-            } else {
-                ""
-            };
-            field(
-                "Model:",
-                format!(
-                    "\"{}\" (the words of {}, unchecked{flag})",
-                    text("text").replace('"', "\\\""),
-                    text("model")
-                ),
-            );
-        }
+        self.advice.iter().for_each(|advice| field("Model:", advice_in_words(advice)));
         lines
     }
 
@@ -210,4 +221,33 @@ pub fn offered(action: &Action) -> Vec<Choice> {
 /// The line that answers a question.
 pub fn answer_line(id: &str, choices: &[String]) -> String {
     format!("sayso answer {id} {}", choices.join("|").replace('_', "-"))
+}
+
+/// A model's note, marked as one.
+pub fn advice_in_words(advice: &Value) -> String {
+    let text = |field: &str| undisguised(advice.get(field).and_then(Value::as_str).unwrap_or_default(), 600);
+    let is_flagged = advice.get("contradicts_intent") == Some(&Value::Bool(true));
+    let flag = if is_flagged { "; it finds the claim at odds with the facts" } else { "" };
+    format!("\"{}\" (the words of {}, unchecked{flag})", text("text").replace('"', "\\\""), text("model"))
+}
+
+pub fn claim_in_words(intent: &str) -> String {
+    format!("\"{}\" (the agent's words, unchecked)", undisguised(intent, 300).replace('"', "\\\""))
+}
+
+impl Matter {
+    /// As a terminal shows it, without the diff.
+    pub fn lines(&self, intent: Option<&str>, advice: Option<&Value>) -> Vec<String> {
+        let mut lines = vec![undisguised(&self.title, 300), undisguised(&self.reasons.join(", "), MAX_LINE)];
+        for section in &self.sections {
+            lines.push(format!("{}:", undisguised(&section.label, 100)));
+            lines.extend(
+                section.lines.iter().take(MAX_LINES).map(|line| format!("  {}", undisguised(line, MAX_LINE))),
+            );
+        }
+        lines.extend(intent.map(|intent| format!("Claim:  {}", claim_in_words(intent))));
+        lines.extend(advice.map(|advice| format!("Model:  {}", advice_in_words(advice))));
+        lines.push(format!("Decide: {}", undisguised(&self.decide, MAX_LINE)));
+        lines
+    }
 }

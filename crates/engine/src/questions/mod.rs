@@ -1,4 +1,4 @@
-//! Questions about commands and tool calls: asking, answering, and hearing of a yes given elsewhere.
+//! The inbox: asking, answering, and hearing of a yes given elsewhere.
 
 mod action;
 mod answering;
@@ -6,6 +6,7 @@ mod asking;
 pub mod card;
 mod elsewhere;
 mod harness;
+mod matter;
 mod origin;
 mod recheck;
 
@@ -14,6 +15,7 @@ pub use answering::{Given, MAX_NOTE, Rejection, Reply};
 pub(crate) use asking::{Asking, answer_waiting, keys};
 pub use elsewhere::answer_elsewhere;
 use jiff::{SignedDuration, Timestamp};
+pub use matter::{Matter, Seal, Section};
 pub use origin::Origin;
 pub(crate) use recheck::{Recheck, fingerprint};
 use sayso_store::Database;
@@ -54,7 +56,7 @@ impl Engine {
     }
 }
 
-/// `None` for a question on another subject.
+/// `None` for a subject that this Sayso does not know.
 pub fn with_action(question: Question) -> Result<Option<(Question, Action)>, EngineError> {
     Ok(Action::of(&question)?.map(|action| (question, action)))
 }

@@ -133,7 +133,13 @@ fn a_question_that_is_open_is_not_added_twice(store: &Store) {
 fn of_racing_answers_one_is_taken_and_spent_once(store: &Store) {
     let asked = question("q1", "same");
     store.database().add_question(&asked).unwrap();
-    let answer = Answer { choice: Choice::Once, note: None, by: "reviewer".to_owned(), at: Timestamp::now() };
+    let answer = Answer {
+        choice: Choice::Once,
+        note: None,
+        by: "reviewer".to_owned(),
+        at: Timestamp::now(),
+        seal: None,
+    };
     let answered = Question { state: State::Holding, answer: Some(answer), ..asked.clone() };
     let winners = |won: Vec<bool>| won.into_iter().filter(|won| *won).count();
     assert_eq!(winners(store.at_once(|database| database.replace(&asked, &answered).unwrap())), 1);

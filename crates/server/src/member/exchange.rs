@@ -86,9 +86,7 @@ impl Round<'_> {
             after: self.sent.ledger.hash.clone(),
             entries,
             open: open.iter().map(|(question, _)| question.id.clone()).collect(),
-            questions: wanted
-                .map(|(_, action)| Action::from_afar(&action.request, &action.workspace, &action.verdict))
-                .collect(),
+            questions: wanted.map(|(_, action)| action.for_service()).collect(),
         };
         let Membership { url, token, authority, .. } = &self.membership;
         let receipt: Receipt =

@@ -19,7 +19,7 @@ pub fn skip_all(lines: &mut Lines) -> Result<(), Unclear> {
 }
 
 /// The old and new line counts in `@@ -1,2 +3,4 @@`.
-fn counts(header: &str) -> Option<(u64, u64)> {
+pub fn counts(header: &str) -> Option<(u64, u64)> {
     let (old, new) = header.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
     let count = |range: &str| {
         let (start, count) = range.split_once(',').unwrap_or((range, "1"));

@@ -6,6 +6,9 @@
 mod git;
 mod hunk;
 mod name;
+mod sections;
+
+pub use sections::{Section, sections};
 
 use crate::Unclear;
 

@@ -127,6 +127,10 @@ fn give(
     let session =
         if action.request.session.is_some() { "until the agent session ends" } else { "for 12 hours" };
     let (first, rows) = match choice {
+        Choice::Once if action.matter.is_some() => {
+            (format!("Approved: {title}. `sayso gate apply {}` applies it.", question.id), &[][..])
+        }
+        _ if action.matter.is_some() => (format!("Refused: {title}"), &[][..]),
         Choice::Once => (format!("Allowed once, on the agent's next try: {title}"), &[][..]),
         Choice::Refuse => (format!("Refused {session}: {title}"), &[][..]),
         Choice::Session => (format!("Added {session}:"), action.verdict.needs.as_slice()),
