@@ -75,8 +75,8 @@ function rows({ choices, shown: { needs } }) {
   );
 }
 
-/** @param {Shown} shown */
-function claim({ claim }) {
+/** @param {Pick<Shown, "claim">} shown */
+export function claim({ claim }) {
   return (
     claim &&
     html("span", {}, html("q", {}, claim), " ", html("span", { class: "quiet" }, "(the agent's words, unchecked)"))

@@ -4,6 +4,7 @@
 import { actionBody } from "./action.js";
 import { Refusal, call } from "./api.js";
 import { fill, html, setText } from "./dom.js";
+import { matterBody } from "./matter.js";
 import { button, problem, sentence } from "./parts.js";
 import { ago, moment, visible } from "./text.js";
 
@@ -12,7 +13,7 @@ const HOLD_MS = 700;
 const MAX_NOTE = 1000;
 
 /** @type {Record<string, ((question: Question) => HTMLElement) | undefined>} By subject. */
-const BODIES = { action: actionBody };
+const BODIES = { action: actionBody, change: matterBody };
 
 /** @type {Record<Choice, { label: string, done: string }>} */
 const ANSWERS = {
@@ -22,10 +23,18 @@ const ANSWERS = {
   refuse: { label: "Refuse", done: "Refused" },
 };
 
+/**
+ * A yes to anything but an action is an approval.
+ * @param {string} subject
+ * @param {Choice} choice
+ */
+const wordsFor = (subject, choice) =>
+  subject !== "action" && choice === "once" ? { label: "Approve", done: "Approved" } : ANSWERS[choice];
+
 /** @param {Question} question */
-function outcomeOf({ answer, state }) {
+function outcomeOf({ subject, answer, state }) {
   if (state === "stale") return "Stale: what it would do has changed.";
-  return answer ? `${ANSWERS[answer.choice].done} by ${visible(answer.by)}.` : "No longer open.";
+  return answer ? `${wordsFor(subject, answer.choice).done} by ${visible(answer.by)}.` : "No longer open.";
 }
 
 /**
@@ -70,7 +79,9 @@ export class Card {
     // What cannot be shown cannot be answered.
     for (const choice of body ? question.choices.filter((choice) => choice in ANSWERS) : []) {
       this.#choices.append(
-        button(ANSWERS[choice].label, (event) => this.#answer(choice, event), { "data-choice": choice }),
+        button(wordsFor(question.subject, choice).label, (event) => this.#answer(choice, event), {
+          "data-choice": choice,
+        }),
       );
     }
     this.#asked.title = moment(question.asked_at);

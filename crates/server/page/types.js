@@ -25,6 +25,17 @@
  */
 
 /**
+ * The same, for a question on another subject.
+ * @typedef {object} ShownMatter
+ * @property {string[]} title
+ * @property {string | null} claim
+ * @property {string[]} reasons
+ * @property {string} decide
+ * @property {{ label: string, lines: string[] }[]} sections
+ * @property {string[] | null} diff
+ */
+
+/**
  * @typedef {{ model: string, text: string, contradicts_intent: boolean }} Advice
  * @typedef {object} Question
  * @property {string} id

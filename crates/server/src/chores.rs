@@ -138,7 +138,7 @@ pub fn advise(advisor: Advisor) -> impl FnMut(&Service) -> Result<bool> {
         let Some(question) = records.pool.writer()?.claim(Chore::Advise)? else { return Ok(false) };
         let Some((question, action)) = with_action(question)? else { return Ok(true) };
         // No connection is held while the model thinks.
-        let note = advisor.advise(&action.request, &action.verdict)?;
+        let note = advice::note_on(&advisor, &action)?;
         let database = records.pool.writer()?;
         database.transaction(|| {
             advice::keep(&database, &question.id, &note, |entry| {

@@ -3,6 +3,7 @@
 mod catalog;
 mod decide;
 mod doctor;
+mod gate;
 mod harness;
 mod history;
 mod learned;
@@ -87,7 +88,10 @@ enum Verb {
     /// Inspect, accept and list skills
     #[command(subcommand, after_help = "Example:\n  sayso skill inspect ~/.claude/skills/pdf-tools")]
     Skill(skill::Verb),
-    /// Read or verify the ledger
+    /// Check, approve and apply proposed code changes
+#[command(subcommand, after_help = "Example:\n  sayso gate check --range main..HEAD")]
+Gate(Box<gate::Verb>),
+/// Read or verify the ledger
     Log(log::Arguments),
     /// Judge past calls again, from the ledger or from transcripts, and run nothing
     Replay(replay::Arguments),
@@ -154,7 +158,8 @@ fn run_verb() -> Result<ExitCode> {
         Verb::Trust(arguments) => project::trust(&arguments, output),
         Verb::Workspace { verb } => project::workspace(verb, output),
         Verb::Skill(verb) => skill::run(verb, output),
-        Verb::Log(arguments) => log::run(&arguments, output),
+        Verb::Gate(verb) => gate::run(*verb, output),
+Verb::Log(arguments) => log::run(&arguments, output),
         Verb::Replay(arguments) => replay::run(&arguments, output),
         Verb::Stats(scope) => stats::run(&scope, output),
         Verb::Serve(arguments) => serve::run(arguments, output),

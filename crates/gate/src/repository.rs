@@ -1,0 +1,124 @@
+//! Reads a repository's objects. Neither its work tree nor its attributes have a say in what a change holds.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use sayso_engine::{Engine, Workspace, careful_git};
+
+pub const MAX_FILE: u64 = 16 << 20;
+
+pub struct Repository<'a> {
+    engine: &'a Engine,
+    workspace: &'a Workspace,
+    objects: RefCell<Option<(Child, BufReader<ChildStdout>)>>,
+}
+
+pub enum Object {
+    Blob(Vec<u8>),
+    TooLarge,
+    Other,
+}
+
+pub struct Range {
+    /// As they were given.
+    pub names: [String; 2],
+    pub base: String,
+    pub head: String,
+    /// Where the change left the base's history.
+    pub fork: String,
+}
+
+impl<'a> Repository<'a> {
+    pub fn new(engine: &'a Engine, workspace: &'a Workspace) -> Self {
+        Self { engine, workspace, objects: RefCell::default() }
+    }
+
+    fn command(&self, arguments: &[&str]) -> Result<Command> {
+        let mut git = careful_git(&self.workspace.places, &self.engine.folders.home, &[]).context("git is not installed")?;
+        git.arg("--no-replace-objects").args(arguments).env("GIT_GRAFT_FILE", "/dev/null/none").current_dir(&self.workspace.top);
+        Ok(git)
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.command(arguments)?.output().context("cannot run git")?;
+        let cause = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "git {} failed: {}", arguments.first().unwrap_or(&""), cause.trim().trim_start_matches("fatal: "));
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+    }
+
+    pub fn commit(&self, name: &str) -> Option<String> {
+        self.git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).ok()
+    }
+
+    /// Such as `refs/heads/main`. `None` for a commit's own name.
+    pub fn full_name(&self, name: &str) -> Option<String> {
+        self.git(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]).ok().filter(|full| full.starts_with("refs/"))
+    }
+
+    pub fn range(&self, text: &str) -> Result<Range> {
+        let (base, head) = text.split_once("...").or(text.split_once("..")).filter(|(base, _)| !base.is_empty()).context("write the range as BASE..HEAD")?;
+        let names = [base, if head.is_empty() { "HEAD" } else { head }].map(str::to_owned);
+        let lacking = |what: String| match self.git(&["rev-parse", "--is-shallow-repository"]) {
+            Ok(answer) if answer == "true" => anyhow!("{what} in this shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"),
+            Ok(_) => anyhow!("{what} in this repository"),
+            Err(error) => error,
+        };
+        let [base, head] = names.each_ref().map(|name| self.commit(name).ok_or_else(|| lacking(format!("there is no commit `{name}`"))));
+        let (base, head) = (base?, head?);
+        let fork = self.git(&["merge-base", &base, &head]).map_err(|_| lacking(format!("{} have no history in common", names.join(" and "))))?;
+        Ok(Range { names, base, head, fork })
+    }
+
+    pub fn object(&self, name: &str) -> Result<Object> {
+        let mut objects = self.objects.borrow_mut();
+        let (git, output) = match &mut *objects {
+            Some(running) => running,
+            None => {
+                let mut command = self.command(&["cat-file", "--batch"])?;
+                let mut git = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+                let output = BufReader::new(git.stdout.take().context("git has no output")?);
+                objects.insert((git, output))
+            }
+        };
+        git.stdin.as_mut().context("git has no input")?.write_all(format!("{name}\n").as_bytes())?;
+        let (mut header, mut bytes) = (String::new(), Vec::new());
+        output.read_line(&mut header)?;
+        let size: u64 = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).with_context(|| format!("the repository lacks the object {name}; a partial clone must fetch it first"))?;
+        let wanted = if header.contains(" blob ") && size <= MAX_FILE { size } else { 0 };
+        output.take(wanted).read_to_end(&mut bytes)?;
+        let skipped = io::copy(&mut output.take(size - wanted + 1), &mut io::sink())?;
+        ensure!(bytes.len() as u64 + skipped == size + 1, "the object {name} is damaged");
+        Ok(match () {
+            () if !header.contains(" blob ") => Object::Other,
+            () if size > MAX_FILE => Object::TooLarge,
+            () => Object::Blob(bytes),
+        })
+    }
+
+    /// Git stops before it would overwrite anything that is not committed.
+pub fn fast_forward(&self, tree: &str, commit: &str) -> Result<()> {
+let mut git = self.command(&["-C", tree, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit])?;
+// Checking out can need a filter, as that for large files.
+let output = git.envs(std::env::var_os("PATH").map(|path| ("PATH", path))).output()?;
+ensure!(output.status.success(), "git will not move it: {}", String::from_utf8_lossy(&output.stderr).trim());
+Ok(()) }
+
+/// A plain file as `commit` has it.
+    pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        let listed = self.git(&["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path])?;
+        let [mode, _, name, ..] = listed.split_whitespace().collect::<Vec<_>>()[..] else { return Ok(None) };
+        match mode.starts_with("100").then(|| self.object(name)).transpose()? {
+            Some(Object::Blob(bytes)) => Ok(Some(bytes)),
+            _ => Err(anyhow!("{path} in the base is not a plain file")),
+        }
+    }
+}
+
+impl Drop for Repository<'_> {
+    fn drop(&mut self) {
+        // Waiting closes its input.
+        self.objects.get_mut().as_mut().map(|(git, _)| git.wait());
+    }
+}
