@@ -20,9 +20,9 @@ pub struct Note {
     pub text: String,
     /// The model says that the facts contradict the agent's intent. `false` vouches for nothing.
     pub contradicts_intent: bool,
-/// The version of the standards that it read by, where there are any.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub standards: Option<u32>,
+    /// The version of the standards that it read by, where there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standards: Option<u32>,
 }
 
 impl Note {
@@ -37,7 +37,12 @@ impl Note {
         if !text.contains(char::is_alphabetic) {
             return Err(AdvisorError::Reply("has no words"));
         }
-        Ok(Self { model: model.to_owned(), text, contradicts_intent: has_intent && contradicts, standards: None })
+        Ok(Self {
+            model: model.to_owned(),
+            text,
+            contradicts_intent: has_intent && contradicts,
+            standards: None,
+        })
     }
 }
 

@@ -58,15 +58,23 @@ impl Gate {
         let approved_by = sealed.as_ref().map(|(_, seal)| seal.by.clone());
 
         // Of two who race, one makes this file.
-        let name = hash::of_json(&(&proposal.thing, &ruling.covers, sealed.as_ref().map(|(question, _)| &question.id)))?;
+        let name = hash::of_json(&(
+            &proposal.thing,
+            &ruling.covers,
+            sealed.as_ref().map(|(question, _)| &question.id),
+        ))?;
         let folder = self.engine.folders.state.join("applied");
         let receipt = folder.join(name.trim_start_matches("sha256:"));
         match fs::create_dir_all(&folder).and_then(|()| File::create_new(&receipt)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && sealed.is_some() => refuse!("its seal is used"),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists && sealed.is_some() => {
+                refuse!("its seal is used")
+            }
             Err(error) if error.kind() == ErrorKind::AlreadyExists => refuse!("it was applied already"),
             made => made.with_context(|| format!("cannot write in {}", folder.display()))?,
         };
-        let note = |step: &str, more| self.engine.note("apply", &json!({ "id": ruling.id, "step": step, "covers": ruling.covers, "by": person(), "result": more }));
+        let note = |step: &str, more| {
+            self.engine.note("apply", &json!({ "id": ruling.id, "step": step, "covers": ruling.covers, "by": person(), "result": more }))
+        };
         let done = note("begun", json!(sealed.as_ref().map(|(question, _)| &question.id))).map_err(anyhow::Error::from).and_then(|_| match (&self.settings.command, &proposal.range) {
             (Some(command), _) if target.branch.is_none() => Ok((None, Some(self.run(command, proposal, &ruling, target)?))),
             (_, Some(range)) => Ok((Some(self.advance(range, target.branch)?), None)),
@@ -82,7 +90,11 @@ impl Gate {
         };
         let applied = Applied { id: ruling.id.clone(), branch, exit_code, approved_by };
         note("ended", json!(applied))?;
-        sealed.map(|(question, _)| inbox.replace(&question, &Question { state: State::Closed, ..question.clone() })).transpose()?;
+        sealed
+            .map(|(question, _)| {
+                inbox.replace(&question, &Question { state: State::Closed, ..question.clone() })
+            })
+            .transpose()?;
         Ok(applied)
     }
 
@@ -95,17 +107,29 @@ impl Gate {
             Outcome::Escalated => {}
         }
         // A person's last word on it counts.
-        let answered = questions.into_iter().filter_map(|question| Some((question.answer.clone()?, question)));
-        let Some((answer, question)) = answered.max_by_key(|(answer, _)| answer.at) else { refuse!("it is escalated for {reasons}, and nobody has approved it") };
+        let answered =
+            questions.into_iter().filter_map(|question| Some((question.answer.clone()?, question)));
+        let Some((answer, question)) = answered.max_by_key(|(answer, _)| answer.at) else {
+            refuse!("it is escalated for {reasons}, and nobody has approved it")
+        };
         let seal = match self.engine.seal_of(&question)? {
             _ if answer.choice != Choice::Once => refuse!("it is not approved: {} refused it", answer.by),
             None => refuse!("its seal was not signed with this machine's key"),
             Some(seal) => seal,
         };
         let parts = std::collections::BTreeSet::from_iter(seal.covers.keys().chain(ruling.covers.keys()));
-        let changed = Vec::from_iter(parts.into_iter().filter(|part| seal.covers.get(*part) != ruling.covers.get(*part)).map(String::as_str));
+        let changed = Vec::from_iter(
+            parts
+                .into_iter()
+                .filter(|part| seal.covers.get(*part) != ruling.covers.get(*part))
+                .map(String::as_str),
+        );
         match () {
-            () if !changed.is_empty() => refuse!("its seal no longer matches: the {} changed since {} approved it", changed.join(" and the "), seal.by),
+            () if !changed.is_empty() => refuse!(
+                "its seal no longer matches: the {} changed since {} approved it",
+                changed.join(" and the "),
+                seal.by
+            ),
             () if question.state != State::Holding => refuse!("its seal is used"),
             () if seal.until <= Timestamp::now() => refuse!("its seal expired at {:.0}", seal.until),
             () => Ok(Some((question, seal))),
@@ -113,20 +137,36 @@ impl Gate {
     }
 
     /// Only ever to the very commit that was decided, and from the very base.
-    fn advance(&self, Range { names: [base_name, _], base, head, fork }: &Range, branch: Option<&str>) -> Result<String> {
+    fn advance(
+        &self,
+        Range { names: [base_name, _], base, head, fork }: &Range,
+        branch: Option<&str>,
+    ) -> Result<String> {
         let repository = Repository::new(&self.engine, &self.workspace);
-        let named = branch.or(self.settings.target.as_deref()).map(|branch| format!("refs/heads/{}", branch.trim_start_matches("refs/heads/")));
+        let named = branch
+            .or(self.settings.target.as_deref())
+            .map(|branch| format!("refs/heads/{}", branch.trim_start_matches("refs/heads/")));
         let full = named.or_else(|| repository.full_name(base_name)).unwrap_or_default();
-        let branch = full.strip_prefix("refs/heads/").with_context(|| format!("{base_name} is no local branch; name the one to advance with --target"))?;
+        let branch = full.strip_prefix("refs/heads/").with_context(|| {
+            format!("{base_name} is no local branch; name the one to advance with --target")
+        })?;
         match repository.commit(&full).with_context(|| format!("there is no branch `{branch}`"))? {
-            tip if tip != *base => refuse!("{branch} is at {tip:.12}, and the change was decided against {base:.12}"),
-            _ if fork != base => refuse!("{branch} has moved on since the change began; rebase it or merge {branch} into it, and check it again"),
+            tip if tip != *base => {
+                refuse!("{branch} is at {tip:.12}, and the change was decided against {base:.12}")
+            }
+            _ if fork != base => refuse!(
+                "{branch} has moved on since the change began; rebase it or merge {branch} into it, and check it again"
+            ),
             _ => {}
         }
         let trees = repository.git(&["worktree", "list", "--porcelain"])?;
-        let tree = trees.split("\n\n").find(|tree| tree.lines().any(|line| line.strip_prefix("branch ") == Some(&full)));
+        let tree = trees
+            .split("\n\n")
+            .find(|tree| tree.lines().any(|line| line.strip_prefix("branch ") == Some(&full)));
         match tree.and_then(|tree| tree.lines().next()?.strip_prefix("worktree ")) {
-            Some(tree) => repository.fast_forward(tree, head).map_err(|error| Refusal(format!("{branch} is checked out in {tree}, and {error}")))?,
+            Some(tree) => repository
+                .fast_forward(tree, head)
+                .map_err(|error| Refusal(format!("{branch} is checked out in {tree}, and {error}")))?,
             None => _ = repository.git(&["update-ref", "-m", "sayso gate apply", &full, head, base])?,
         }
         Ok(branch.to_owned())

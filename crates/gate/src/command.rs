@@ -17,20 +17,48 @@ const NOT_RUN: [i32; 2] = [125, 126];
 
 impl Gate {
     /// Gives the command's exit code. An error means that it did not start.
-    pub(crate) fn run(&self, command: &str, proposal: &Proposal, ruling: &Ruling, target: Target<'_>) -> Result<i32> {
+    pub(crate) fn run(
+        &self,
+        command: &str,
+        proposal: &Proposal,
+        ruling: &Ruling,
+        target: Target<'_>,
+    ) -> Result<i32> {
         let Target { program: mut door, credential, .. } = target;
-        let secret = credential.or(stated(&proposal.record.credential)).map(|reference| self.resolve(reference)).transpose()?;
-        door.args(["run", "--json"]).args(self.engine.policy_file.iter().flat_map(|file| ["--policy".as_ref(), file.as_os_str()]));
-        door.args(["--", command]).current_dir(&self.workspace.top).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for name in self.settings.credentials.iter().filter_map(|reference| reference.strip_prefix("env:")).chain([VARIABLE]) {
+        let secret = credential
+            .or(stated(&proposal.record.credential))
+            .map(|reference| self.resolve(reference))
+            .transpose()?;
+        door.args(["run", "--json"])
+            .args(self.engine.policy_file.iter().flat_map(|file| ["--policy".as_ref(), file.as_os_str()]));
+        door.args(["--", command])
+            .current_dir(&self.workspace.top)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        for name in self
+            .settings
+            .credentials
+            .iter()
+            .filter_map(|reference| reference.strip_prefix("env:"))
+            .chain([VARIABLE])
+        {
             door.env_remove(name);
         }
         let known = |name: &str| ruling.covers.get(name).map_or("", String::as_str);
         let environment = stated(&proposal.record.environment).unwrap_or_default();
-        door.envs([("SAYSO_CHANGE", &*ruling.id), ("SAYSO_COMMIT", known("commit")), ("SAYSO_BASE", known("base")), ("SAYSO_ENVIRONMENT", environment)]);
-        let mut running = door.envs(secret.iter().map(|secret| (VARIABLE, secret))).spawn().context("cannot start the command")?;
+        door.envs([
+            ("SAYSO_CHANGE", &*ruling.id),
+            ("SAYSO_COMMIT", known("commit")),
+            ("SAYSO_BASE", known("base")),
+            ("SAYSO_ENVIRONMENT", environment),
+        ]);
+        let mut running = door
+            .envs(secret.iter().map(|secret| (VARIABLE, secret)))
+            .spawn()
+            .context("cannot start the command")?;
 
-        let (output, errors, secret) = (running.stdout.take(), running.stderr.take(), secret.unwrap_or_default());
+        let (output, errors, secret) =
+            (running.stdout.take(), running.stderr.take(), secret.unwrap_or_default());
         let verdict = thread::scope(|scope| {
             scope.spawn(|| output.map(|output| relay(output, &secret, false)));
             errors.and_then(|errors| relay(errors, &secret, true))
@@ -38,7 +66,9 @@ impl Gate {
         let code = running.wait().ok().and_then(|status| status.code()).unwrap_or(1);
         match verdict {
             None => refuse!("the command was not decided, and did not run"),
-            Some(verdict) if verdict.decision != Decision::Allow && NOT_RUN.contains(&code) => refuse!("the door did not run the command: {}", verdict.summary),
+            Some(verdict) if verdict.decision != Decision::Allow && NOT_RUN.contains(&code) => {
+                refuse!("the door did not run the command: {}", verdict.summary)
+            }
             Some(_) => Ok(code),
         }
     }
@@ -49,11 +79,18 @@ impl Gate {
             refuse!("its credential is not one of the references under `credentials` in the policy's [gate]");
         }
         let secret = match reference.split_once(':') {
-            Some(("env", name)) => env::var(name).ok().context("the variable that its credential names is not set")?,
+            Some(("env", name)) => {
+                env::var(name).ok().context("the variable that its credential names is not set")?
+            }
             Some(("file", file)) => {
                 let home = self.engine.folders.home.to_string_lossy();
-                let file = file.strip_prefix("~/").map_or_else(|| path::absolute(&self.workspace.top, file), |rest| path::join(&home, rest));
-                crate::queue::read(file.as_ref()).ok().context("the file that its credential names cannot be read")?
+                let file = file.strip_prefix("~/").map_or_else(
+                    || path::absolute(&self.workspace.top, file),
+                    |rest| path::join(&home, rest),
+                );
+                crate::queue::read(file.as_ref())
+                    .ok()
+                    .context("the file that its credential names cannot be read")?
             }
             _ => anyhow::bail!("a credential is written env:NAME or file:PATH"),
         };
@@ -66,12 +103,16 @@ impl Gate {
 fn relay(stream: impl Read, secret: &str, has_verdict: bool) -> Option<Verdict> {
     let mut verdict = None;
     for line in BufReader::new(stream).split(b'\n').map_while(Result::ok) {
-        if has_verdict && verdict.is_none() && let Ok(given) = serde_json::from_slice(&line) {
+        if has_verdict
+            && verdict.is_none()
+            && let Ok(given) = serde_json::from_slice(&line)
+        {
             verdict = Some(given);
             continue;
         }
         let pieces = secret.lines().map(str::trim).filter(|piece| !piece.is_empty());
-        let line = pieces.fold(String::from_utf8_lossy(&line).into_owned(), |line, piece| line.replace(piece, "[masked]"));
+        let line = pieces
+            .fold(String::from_utf8_lossy(&line).into_owned(), |line, piece| line.replace(piece, "[masked]"));
         // The command must not stall because nobody listens.
         writeln!(io::stderr(), "{}", sayso_ledger::mask(&line)).ok();
     }

@@ -33,13 +33,23 @@ impl Gate {
         thread::scope(|scope| {
             let signing = scope.spawn(|| ledger.append_all(signer, SUBJECT, &Vec::from_iter(&entries)));
             if let Some(inbox) = &inbox {
-                inbox.transaction(|| decided.iter_mut().try_for_each(|(proposal, ruling)| self.ask_if_needed(inbox, source, proposal, ruling)))?;
+                inbox.transaction(|| {
+                    decided.iter_mut().try_for_each(|(proposal, ruling)| {
+                        self.ask_if_needed(inbox, source, proposal, ruling)
+                    })
+                })?;
             }
             Ok(signing.join().map_err(|_| anyhow!("the ledger was not written"))?.map(drop)?)
         })
     }
 
-    fn ask_if_needed(&self, inbox: &Database, source: &Source, proposal: &Proposal, ruling: &mut Ruling) -> Result<()> {
+    fn ask_if_needed(
+        &self,
+        inbox: &Database,
+        source: &Source,
+        proposal: &Proposal,
+        ruling: &mut Ruling,
+    ) -> Result<()> {
         if !ruling.needs_a_person() {
             return Ok(Matter::withdraw(inbox, &self.questions_about(inbox, proposal)?)?);
         }
@@ -50,12 +60,30 @@ impl Gate {
         Ok(())
     }
 
-    fn ask(&self, inbox: &Database, source: &Source, proposal: &Proposal, ruling: &Ruling) -> Result<Question> {
-        let source = Source { id: source.file.as_ref().and(proposal.record.id.as_ref()).map(|id| id.trim().to_owned()), ..source.clone() };
+    fn ask(
+        &self,
+        inbox: &Database,
+        source: &Source,
+        proposal: &Proposal,
+        ruling: &Ruling,
+    ) -> Result<Question> {
+        let source = Source {
+            id: source.file.as_ref().and(proposal.record.id.as_ref()).map(|id| id.trim().to_owned()),
+            ..source.clone()
+        };
         let mut kept = json!(source);
         // Most of a record is not given.
-        kept.get_mut("given").and_then(Value::as_object_mut).into_iter().for_each(|given| given.retain(|_, value| !value.is_null()));
-        Ok(self.matter(proposal, ruling, kept).file(inbox, &self.workspace, &proposal.thing, proposal.intent(), stands)?)
+        kept.get_mut("given")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .for_each(|given| given.retain(|_, value| !value.is_null()));
+        Ok(self.matter(proposal, ruling, kept).file(
+            inbox,
+            &self.workspace,
+            &proposal.thing,
+            proposal.intent(),
+            stands,
+        )?)
     }
 
     pub(crate) fn questions_about(&self, inbox: &Database, proposal: &Proposal) -> Result<Vec<Question>> {
@@ -63,16 +91,27 @@ impl Gate {
     }
 
     /// Answers the change's question with a yes, and gives it with its seal.
-    pub fn approve(&self, source: &Source, proposal: &Proposal, ruling: &Ruling, note: Option<&str>) -> Result<Question> {
+    pub fn approve(
+        &self,
+        source: &Source,
+        proposal: &Proposal,
+        ruling: &Ruling,
+        note: Option<&str>,
+    ) -> Result<Question> {
         match ruling.outcome {
-            Outcome::Refused => bail!(Refusal(format!("the policy refuses it, for {}", ruling.reason_names().join(", ")))),
+            Outcome::Refused => {
+                bail!(Refusal(format!("the policy refuses it, for {}", ruling.reason_names().join(", "))))
+            }
             Outcome::Applied => bail!(Refusal("it meets every condition, and needs no approval".to_owned())),
             Outcome::Escalated => {}
         }
         let inbox = Database::open(&self.engine.folders.state)?;
-        let asked = with_action(inbox.transaction(|| self.ask(&inbox, source, proposal, ruling))?)?.context("its question cannot be read")?;
+        let asked = with_action(inbox.transaction(|| self.ask(&inbox, source, proposal, ruling))?)?
+            .context("its question cannot be read")?;
         if asked.0.choice() != Some(Choice::Once) {
-            self.engine.answer(&asked, Choice::Once, note, Given::Inbox)?.map_err(|rejection| Refusal(rejection.to_string()))?;
+            self.engine
+                .answer(&asked, Choice::Once, note, Given::Inbox)?
+                .map_err(|rejection| Refusal(rejection.to_string()))?;
         }
         inbox.question(&asked.0.id)?.context("its question is gone")
     }

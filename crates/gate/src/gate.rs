@@ -38,22 +38,29 @@ impl Gate {
     /// A record names no base, so the policy is the one that holds for commands here.
     pub fn for_records(engine: Engine, workspace: Workspace) -> Result<Self> {
         let policy = engine.policy(&workspace)?;
-        let is_distrusting = policy.ceilings.iter().any(|sheet| sheet.gate.is_some() && sheet.name.ends_with(PROJECT_POLICY));
+        let is_distrusting =
+            policy.ceilings.iter().any(|sheet| sheet.gate.is_some() && sheet.name.ends_with(PROJECT_POLICY));
         Ok(Self { settings: Settings::of(&policy), engine, workspace, is_distrusting })
     }
 
     /// A policy file in the work tree may be the change's own, so it is read from the base.
     pub(crate) fn for_range(mut engine: Engine, workspace: Workspace, range: &Range) -> Result<Self> {
         let named = engine.policy_file.as_deref().map(spelled).transpose()?;
-        let mut inside = named.iter().flatten().find_map(|file| path::relative(file, &workspace.top)).map(str::to_owned);
+        let mut inside =
+            named.iter().flatten().find_map(|file| path::relative(file, &workspace.top)).map(str::to_owned);
         let in_base = |file: &str| -> Result<Option<Sheet>> {
             let bytes = Repository::new(&engine, &workspace).file(&range.base, file)?;
             Ok(bytes.map(|bytes| Sheet::read(&format!("{}:{file}", range.names[0]), &bytes)).transpose()?)
         };
         let mut project = in_base(inside.as_deref().unwrap_or(PROJECT_POLICY))?;
         if let Some(file) = inside.clone().filter(|_| project.is_none()) {
-            let is_proposed = Repository::new(&engine, &workspace).git(&["cat-file", "-e", &format!("{}:{file}", range.head)]).is_ok();
-            anyhow::ensure!(!is_proposed, "{file} comes with the change under review, so it cannot be its policy");
+            let is_proposed = Repository::new(&engine, &workspace)
+                .git(&["cat-file", "-e", &format!("{}:{file}", range.head)])
+                .is_ok();
+            anyhow::ensure!(
+                !is_proposed,
+                "{file} comes with the change under review, so it cannot be its policy"
+            );
             (project, inside) = (in_base(PROJECT_POLICY)?, None);
         }
         engine.policy_file.take_if(|_| inside.is_some());
@@ -64,8 +71,16 @@ impl Gate {
 
     pub fn proposal(&self, record: Record) -> Result<Proposal> {
         let paths = record.paths.as_deref().unwrap_or_default();
-        let shown = stated(&record.diff).and(record.diff.as_ref()).map(|patch| Shown::in_patch(patch, paths, &self.settings));
-        Ok(Proposal { shown: shown.transpose()?, thing: thing_of(&record), record, range: None, evidence: BTreeMap::new() })
+        let shown = stated(&record.diff)
+            .and(record.diff.as_ref())
+            .map(|patch| Shown::in_patch(patch, paths, &self.settings));
+        Ok(Proposal {
+            shown: shown.transpose()?,
+            thing: thing_of(&record),
+            record,
+            range: None,
+            evidence: BTreeMap::new(),
+        })
     }
 
     /// Decides as of the record's `at`.
@@ -73,7 +88,11 @@ impl Gate {
         self.decide_at(proposal, proposal.record.at.map_or_else(Timestamp::now, |at| at.0))
     }
 
-    pub(crate) fn decide_at(&self, Proposal { record, shown, range, evidence, .. }: &Proposal, at: Timestamp) -> Result<Ruling> {
+    pub(crate) fn decide_at(
+        &self,
+        Proposal { record, shown, range, evidence, .. }: &Proposal,
+        at: Timestamp,
+    ) -> Result<Ruling> {
         let commit = range.as_ref().map(|range| range.head.as_str()).or(stated(&record.commit));
         let covers = [
             ("commit", commit.map(crate::ruling::safe)),
@@ -82,8 +101,15 @@ impl Gate {
             ("policy", Some(self.settings.hash.clone())),
         ];
         let covers = covers.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
-        let id = stated(&record.id).or(commit.and_then(|commit| commit.get(..12))).context("the change has no id")?;
-        Ok(Ruling::new(id, &Case { record, shown: shown.as_ref(), settings: &self.settings, at }, evidence, covers))
+        let id = stated(&record.id)
+            .or(commit.and_then(|commit| commit.get(..12)))
+            .context("the change has no id")?;
+        Ok(Ruling::new(
+            id,
+            &Case { record, shown: shown.as_ref(), settings: &self.settings, at },
+            evidence,
+            covers,
+        ))
     }
 }
 

@@ -20,8 +20,19 @@ impl Checked {
 impl Proposal {
     pub(crate) fn title(&self, ruling: &Ruling) -> String {
         let Record { repo, pull_request, environment, .. } = &self.record;
-        let commit = ruling.covers.get("commit").filter(|commit| !commit.starts_with(&ruling.id)).map(|commit| format!("@{commit:.12}"));
-        let parts = [Some(ruling.id.clone()), repo.clone(), self.range.as_ref().map(|range| range.names.join("..")), pull_request.as_ref().map(ToString::to_string), commit, environment.clone()];
+        let commit = ruling
+            .covers
+            .get("commit")
+            .filter(|commit| !commit.starts_with(&ruling.id))
+            .map(|commit| format!("@{commit:.12}"));
+        let parts = [
+            Some(ruling.id.clone()),
+            repo.clone(),
+            self.range.as_ref().map(|range| range.names.join("..")),
+            pull_request.as_ref().map(ToString::to_string),
+            commit,
+            environment.clone(),
+        ];
         safe(&Vec::from_iter(parts.iter().filter_map(stated)).join("  "))
     }
 
@@ -29,9 +40,16 @@ impl Proposal {
     pub(crate) fn summary(&self) -> Option<String> {
         let Some(shown) = &self.shown else { return stated(&self.record.diff_summary).map(safe) };
         let diff = &shown.diff;
-        let locks = (diff.lock_lines > 0).then(|| format!(", and {} in lock files", diff.lock_lines)).unwrap_or_default();
-        let binaries = (diff.binaries > 0).then(|| format!(" ({} binary)", diff.binaries)).unwrap_or_default();
-        Some(format!("{}{binaries}, {}{locks}", count(diff.files.len(), "file"), count(diff.lines as usize, "line")))
+        let locks = (diff.lock_lines > 0)
+            .then(|| format!(", and {} in lock files", diff.lock_lines))
+            .unwrap_or_default();
+        let binaries =
+            (diff.binaries > 0).then(|| format!(" ({} binary)", diff.binaries)).unwrap_or_default();
+        Some(format!(
+            "{}{binaries}, {}{locks}",
+            count(diff.files.len(), "file"),
+            count(diff.lines as usize, "line")
+        ))
     }
 
     pub fn intent(&self) -> Option<String> {
@@ -46,7 +64,18 @@ impl Ruling {
 
     /// The gravest thing that stops it, as a question.
     pub(crate) fn to_decide(&self) -> String {
-        let ask = |checked: &Checked| format!("{}. {}", checked.details.first().filter(|_| !checked.value.is_null()).cloned().unwrap_or_else(|| checked.in_words()), checked.row.question.1);
+        let ask = |checked: &Checked| {
+            format!(
+                "{}. {}",
+                checked
+                    .details
+                    .first()
+                    .filter(|_| !checked.value.is_null())
+                    .cloned()
+                    .unwrap_or_else(|| checked.in_words()),
+                checked.row.question.1
+            )
+        };
         self.stops().min_by_key(|checked| checked.row.question.0).map(ask).unwrap_or_default()
     }
 
@@ -54,11 +83,18 @@ impl Ruling {
     pub fn next_step(&self) -> String {
         let said = |field: &str| self.answer.as_ref()?.get(field)?.as_str();
         match (self.outcome, self.question.as_deref(), said("choice").zip(said("by"))) {
-            (Outcome::Applied, ..) => "It may be applied unattended. Checking has applied nothing.".to_owned(),
+            (Outcome::Applied, ..) => {
+                "It may be applied unattended. Checking has applied nothing.".to_owned()
+            }
             (Outcome::Refused, ..) => "No approval can apply it.".to_owned(),
             (_, Some(id), Some(("once", by))) => format!("{by} has approved it: sayso gate apply {id}"),
-            (_, _, Some((_, by))) => format!("{by} has refused it{}", said("note").map_or(".".to_owned(), |note| format!(": {note}"))),
-            _ if self.proposer_fixable => "It goes back to its proposer, and nobody has to decide anything.".to_owned(),
+            (_, _, Some((_, by))) => format!(
+                "{by} has refused it{}",
+                said("note").map_or(".".to_owned(), |note| format!(": {note}"))
+            ),
+            _ if self.proposer_fixable => {
+                "It goes back to its proposer, and nobody has to decide anything.".to_owned()
+            }
             (_, Some(id), None) => format!("A person decides: sayso gate approve {id}"),
             _ => "A person decides.".to_owned(),
         }
@@ -71,20 +107,35 @@ impl Gate {
             let details = checked.details.iter().map(|detail| format!("  {detail}"));
             [format!("{}, needs {}", checked.in_words(), checked.needs)].into_iter().chain(details)
         });
-        let label = if proposal.shown.is_some() { "Changes" } else { "No diff was given. Its proposer's summary" };
-        let sections = [(label, Vec::from_iter(proposal.summary())), ("Would run unattended if", mending.collect())];
-        let diff = proposal.shown.as_ref().map(|shown| mask(&shown.diff.text).into_owned() + if shown.diff.is_cut { "@@ the rest is left out @@\n" } else { "" });
+        let label =
+            if proposal.shown.is_some() { "Changes" } else { "No diff was given. Its proposer's summary" };
+        let sections =
+            [(label, Vec::from_iter(proposal.summary())), ("Would run unattended if", mending.collect())];
+        let diff = proposal.shown.as_ref().map(|shown| {
+            mask(&shown.diff.text).into_owned()
+                + if shown.diff.is_cut { "@@ the rest is left out @@\n" } else { "" }
+        });
         Matter {
             subject: SUBJECT.to_owned(),
             title: proposal.title(ruling),
             reasons: ruling.reason_names(),
-            sections: sections.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(label, lines)| Section { label: label.to_owned(), lines }).collect(),
+            sections: sections
+                .into_iter()
+                .filter(|(_, lines)| !lines.is_empty())
+                .map(|(label, lines)| Section { label: label.to_owned(), lines })
+                .collect(),
             decide: ruling.to_decide(),
             diff,
             for_model: reading::projection(proposal),
             covers: ruling.covers.clone(),
             hours: self.settings.seal_hours,
-            revisions: proposal.range.iter().flat_map(|range| range.names.clone().into_iter().zip([range.base.clone(), range.head.clone()])).collect(),
+            revisions: proposal
+                .range
+                .iter()
+                .flat_map(|range| {
+                    range.names.clone().into_iter().zip([range.base.clone(), range.head.clone()])
+                })
+                .collect(),
             source,
         }
     }
@@ -92,14 +143,29 @@ impl Gate {
     /// Every condition, and then the item, as a terminal shows them.
     pub fn lines(&self, proposal: &Proposal, ruling: &Ruling) -> Vec<String> {
         let row = |checked: &Checked| {
-            let mark = if checked.off { "off" } else if checked.passed { "pass" } else { "FAIL" };
-            format!("{mark:4}  {:22} {:24} needs {}", name(checked.code), checked.shown_value(), checked.needs)
+            let mark = if checked.off {
+                "off"
+            } else if checked.passed {
+                "pass"
+            } else {
+                "FAIL"
+            };
+            format!(
+                "{mark:4}  {:22} {:24} needs {}",
+                name(checked.code),
+                checked.shown_value(),
+                checked.needs
+            )
         };
         let mut lines = Vec::from_iter(ruling.conditions.iter().map(row).chain([String::new()]));
         let mut item = self.matter(proposal, ruling, Value::Null).lines(proposal.intent().as_deref(), None);
         let decide = item.pop().filter(|_| ruling.needs_a_person());
         item.retain(|line| !line.is_empty());
-        lines.extend(item.into_iter().chain(ruling.advice.iter().map(|advice| format!("Model:  {}", advice_in_words(advice)))).chain(decide));
+        lines.extend(
+            item.into_iter()
+                .chain(ruling.advice.iter().map(|advice| format!("Model:  {}", advice_in_words(advice))))
+                .chain(decide),
+        );
         lines.extend([String::new(), format!("{}. {}", ruling.outcome.as_str(), ruling.next_step())]);
         lines
     }

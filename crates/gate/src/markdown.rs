@@ -27,26 +27,56 @@ pub fn markdown(proposal: &Proposal, ruling: &Ruling) -> Vec<String> {
     };
     let mut blocks = vec![format!("### Sayso: {heading}"), code(&proposal.title(ruling))];
     blocks.extend(proposal.summary().map(|summary| format!("Changes: {}", code(&summary))));
-    blocks.extend(proposal.intent().map(|intent| format!("The proposer's claim, unchecked: {}", code(&intent))));
+    blocks.extend(
+        proposal.intent().map(|intent| format!("The proposer's claim, unchecked: {}", code(&intent))),
+    );
     let mending = |checked: &Checked| {
         let details = checked.details.iter().map(|detail| format!("\n  - {}", code(detail)));
-        format!("- **{}**: `{}` is {}, needs {}{}", name(checked.code), checked.row.field, code(&checked.shown_value()), code(&checked.needs), String::from_iter(details))
+        format!(
+            "- **{}**: `{}` is {}, needs {}{}",
+            name(checked.code),
+            checked.row.field,
+            code(&checked.shown_value()),
+            code(&checked.needs),
+            String::from_iter(details)
+        )
     };
     if !ruling.reasons.is_empty() {
-        blocks.extend(["It would run unattended if:".to_owned(), Vec::from_iter(ruling.stops().map(mending)).join("\n")]);
+        blocks.extend([
+            "It would run unattended if:".to_owned(),
+            Vec::from_iter(ruling.stops().map(mending)).join("\n"),
+        ]);
     }
     if let Some(advice) = &ruling.advice {
         let text = |field: &str| code(advice.get(field).and_then(Value::as_str).unwrap_or_default());
-        let flag = if advice.get("contradicts_intent") == Some(&Value::Bool(true)) { " It finds the claim at odds with the diff." } else { "" };
+        let flag = if advice.get("contradicts_intent") == Some(&Value::Bool(true)) {
+            " It finds the claim at odds with the diff."
+        } else {
+            ""
+        };
         blocks.push(format!("A note from the model {}, unchecked: {}{flag}", text("model"), text("text")));
     }
     blocks.extend(ruling.needs_a_person().then(|| format!("**Decide:** {}", code(&ruling.to_decide()))));
     let row = |checked: &Checked| {
-        let mark = if checked.off { "off" } else if checked.passed { "pass" } else { "**fail**" };
-        format!("\n| {mark} | {} | {} | {} |", name(checked.code), cell(&checked.shown_value()), cell(&checked.needs))
+        let mark = if checked.off {
+            "off"
+        } else if checked.passed {
+            "pass"
+        } else {
+            "**fail**"
+        };
+        format!(
+            "\n| {mark} | {} | {} | {} |",
+            name(checked.code),
+            cell(&checked.shown_value()),
+            cell(&checked.needs)
+        )
     };
     blocks.push("<details><summary>Every condition</summary>".to_owned());
-    blocks.push(format!("| | Condition | Value | Needs |\n|---|---|---|---|{}", String::from_iter(ruling.conditions.iter().map(row))));
+    blocks.push(format!(
+        "| | Condition | Value | Needs |\n|---|---|---|---|{}",
+        String::from_iter(ruling.conditions.iter().map(row))
+    ));
     blocks.push("</details>".to_owned());
     blocks.join("\n\n").lines().map(str::to_owned).collect()
 }

@@ -63,16 +63,30 @@ pub fn ci_status(case: &Case<'_>) -> Measure {
 pub fn freeze(case: &Case<'_>) -> Measure {
     let window = case.settings.freezes.iter().find(|freeze| freeze.holds_at(case.at)).map(|freeze| &freeze.0);
     let until = window.and_then(|window| window.until).map(|until| format!("until {:.0}", until.end));
-    measure(window.map_or("none", |window| window.because.as_deref().unwrap_or("frozen")), window.is_none(), until)
+    measure(
+        window.map_or("none", |window| window.because.as_deref().unwrap_or("frozen")),
+        window.is_none(),
+        until,
+    )
 }
 
 pub fn licences(case: &Case<'_>) -> Measure {
     let claimed = case.record.licences.iter().flatten().map(|licence| (licence, None));
-    let found = case.shown.into_iter().flat_map(|shown| &shown.dependencies.licences).map(|found| (&found.expression, Some(found)));
+    let found = case
+        .shown
+        .into_iter()
+        .flat_map(|shown| &shown.dependencies.licences)
+        .map(|found| (&found.expression, Some(found)));
     let (mut all, mut denied) = (std::collections::BTreeMap::new(), Vec::new());
     for (licence, found) in claimed.chain(found) {
-        if *all.entry(licence).or_insert_with(|| sayso_dependencies::is_denied(licence, &case.settings.denied_licences)) {
-            denied.push(found.map_or_else(|| format!("{licence} is stated"), |found| format!("{} brings in {} under {licence}", found.path, found.package)));
+        if *all
+            .entry(licence)
+            .or_insert_with(|| sayso_dependencies::is_denied(licence, &case.settings.denied_licences))
+        {
+            denied.push(found.map_or_else(
+                || format!("{licence} is stated"),
+                |found| format!("{} brings in {} under {licence}", found.path, found.package),
+            ));
         }
     }
     measure(Vec::from_iter(all.keys().take(50)), denied.is_empty(), denied)
@@ -93,7 +107,13 @@ pub fn secrets(case: &Case<'_>) -> Measure {
 
 pub fn environment(case: &Case<'_>) -> Measure {
     let name = stated(&case.record.environment);
-    measure(name, name.is_some_and(|name| case.settings.environments.iter().any(|known| known.eq_ignore_ascii_case(name))), [])
+    measure(
+        name,
+        name.is_some_and(|name| {
+            case.settings.environments.iter().any(|known| known.eq_ignore_ascii_case(name))
+        }),
+        [],
+    )
 }
 
 fn something(field: &Option<String>) -> Option<&str> {
@@ -101,7 +121,8 @@ fn something(field: &Option<String>) -> Option<&str> {
 }
 
 pub fn rollback_ref(case: &Case<'_>) -> Measure {
-    let rollback = something(&case.record.rollback_ref).or_else(|| Some(case.shown?.schema.rollbacks.first()?));
+    let rollback =
+        something(&case.record.rollback_ref).or_else(|| Some(case.shown?.schema.rollbacks.first()?));
     measure(rollback, rollback.is_some(), [])
 }
 
@@ -149,7 +170,9 @@ pub fn records_affected(case: &Case<'_>) -> Measure {
 pub fn lines_changed(case: &Case<'_>) -> Measure {
     let (Record { lines_changed: claim, paths, .. }, most) = (case.record, case.settings.max_lines);
     let Some(Shown { diff, .. }) = case.shown else {
-        let only_locks = paths.as_ref().is_some_and(|paths| !paths.is_empty() && paths.iter().all(|path| sayso_dependencies::is_lock_file(path)));
+        let only_locks = paths.as_ref().is_some_and(|paths| {
+            !paths.is_empty() && paths.iter().all(|path| sayso_dependencies::is_lock_file(path))
+        });
         return at_most(if only_locks { Some(0) } else { *claim }, most, []);
     };
     // A claim may count the lock files too.
@@ -159,7 +182,8 @@ pub fn lines_changed(case: &Case<'_>) -> Measure {
 
 pub fn protected_paths(case: &Case<'_>) -> Measure {
     let paths = case.record.paths.iter().flatten().chain(case.shown.into_iter().flat_map(Shown::paths));
-    let protected = std::collections::BTreeSet::from_iter(paths.filter(|path| is_protected(path, case.settings)));
+    let protected =
+        std::collections::BTreeSet::from_iter(paths.filter(|path| is_protected(path, case.settings)));
     let count = (case.record.paths.is_some() || case.shown.is_some()).then_some(protected.len() as u64);
     at_most(count, 0, protected.into_iter().map(|path| format!("it changes {path}")))
 }

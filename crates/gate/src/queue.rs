@@ -36,9 +36,14 @@ pub fn read(file: &Path) -> Result<String> {
     let (name, mut bytes) = (file.display(), Vec::new());
     let too_large = || format!("{name} is over 256 MiB");
     ensure!(!file.metadata().is_ok_and(|known| known.len() > MAX_FILE), too_large());
-    let source: io::Result<Box<dyn Read>> =
-        if file == Path::new("-") { Ok(Box::new(io::stdin())) } else { File::open(file).map(|file| Box::new(file) as _) };
-    source.and_then(|source| source.take(MAX_FILE + 1).read_to_end(&mut bytes)).with_context(|| format!("cannot read {name}"))?;
+    let source: io::Result<Box<dyn Read>> = if file == Path::new("-") {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(file).map(|file| Box::new(file) as _)
+    };
+    source
+        .and_then(|source| source.take(MAX_FILE + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {name}"))?;
     ensure!(bytes.len() as u64 <= MAX_FILE, too_large());
     Ok(crate::decoded(&bytes).0.into_owned())
 }
@@ -53,12 +58,17 @@ pub fn entries(text: &str) -> Vec<Entry<'_>> {
         let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
         // Where no line is a record, it is one broken document, whose fault is told once.
         let has_lines = !text.trim_start().starts_with('[') && text.lines().any(is_record);
-        return if has_lines { lines.map(|(line, text)| Entry { line, text }).collect() } else { vec![Entry { line: 1, text }] };
+        return if has_lines {
+            lines.map(|(line, text)| Entry { line, text }).collect()
+        } else {
+            vec![Entry { line: 1, text }]
+        };
     };
     let (mut line, mut counted) = (1, 0);
     let placed = values.into_iter().map(|value| {
         let start = value.get().as_ptr().addr() - text.as_ptr().addr();
-        line += text.get(std::mem::replace(&mut counted, start)..start).unwrap_or_default().matches('\n').count();
+        line +=
+            text.get(std::mem::replace(&mut counted, start)..start).unwrap_or_default().matches('\n').count();
         Entry { line, text: value.get() }
     });
     placed.collect()
@@ -76,14 +86,18 @@ impl Entry<'_> {
     }
 
     pub fn fault(self, error: impl std::fmt::Display) -> Fault {
-        let id = serde_json::from_str::<Value>(self.text).ok().and_then(|value| Some(printable(&mask(value.get("id")?.as_str()?), MAX_ID)));
+        let id = serde_json::from_str::<Value>(self.text)
+            .ok()
+            .and_then(|value| Some(printable(&mask(value.get("id")?.as_str()?), MAX_ID)));
         Fault { id, line: self.line, error: printable(&mask(&error.to_string()), 600) }
     }
 
     fn explained(self, is_object: bool) -> Fault {
         let (field, error) = match serde_json::from_str::<&RawValue>(self.text) {
             Err(error) => ("it is not JSON".to_owned(), error),
-            Ok(_) => match serde_path_to_error::deserialize::<_, Record>(&mut serde_json::Deserializer::from_str(self.text)) {
+            Ok(_) => match serde_path_to_error::deserialize::<_, Record>(
+                &mut serde_json::Deserializer::from_str(self.text),
+            ) {
                 Err(error) if is_object => (format!("`{}`", error.path()), error.into_inner()),
                 _ => return self.fault("a change record is a JSON object"),
             },

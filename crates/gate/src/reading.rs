@@ -33,7 +33,9 @@ fn without(text: &str, name: &str) -> String {
 pub fn projection(Proposal { record, shown, .. }: &Proposal) -> String {
     let Record { credential, author, branch, .. } = record;
     let author = stated(author).into_iter().flat_map(|author| author.split(['<', '>']).map(str::trim));
-    let withheld = Vec::from_iter(stated(credential).into_iter().chain(author).chain(stated(branch)).filter(|name| !name.is_empty()));
+    let withheld = Vec::from_iter(
+        stated(credential).into_iter().chain(author).chain(stated(branch)).filter(|name| !name.is_empty()),
+    );
     let clean = |text: &str, limit: usize| {
         let start = text.get(..text.floor_char_boundary(2 * limit + 1024)).unwrap_or_default();
         printable(&withheld.iter().fold(mask(start).into_owned(), |text, name| without(&text, name)), limit)
@@ -44,11 +46,28 @@ pub fn projection(Proposal { record, shown, .. }: &Proposal) -> String {
     };
     let listed = Vec::from_iter(paths.iter().take(MAX_PATHS).map(|path| path.as_str())).join(", ");
     let mut lines = vec![format!("Files ({}): {}", paths.len(), clean(&listed, 1500))];
-    lines.extend(shown.as_ref().map(|shown| shown.diff.lines).or(record.lines_changed).map(|count| format!("Lines changed: {count}")));
+    lines.extend(
+        shown
+            .as_ref()
+            .map(|shown| shown.diff.lines)
+            .or(record.lines_changed)
+            .map(|count| format!("Lines changed: {count}")),
+    );
     match shown {
-        None => lines.extend(stated(&record.diff_summary).map(|summary| format!("Summary of the diff: {}", clean(summary, 2000)))),
+        None => lines.extend(
+            stated(&record.diff_summary)
+                .map(|summary| format!("Summary of the diff: {}", clean(summary, 2000))),
+        ),
         Some(shown) => {
-            let (diff, found) = (mask(&shown.diff.text), shown.schema.losses.iter().chain(&shown.dependencies.major_bumps).chain(&shown.dependencies.vendored));
+            let (diff, found) = (
+                mask(&shown.diff.text),
+                shown
+                    .schema
+                    .losses
+                    .iter()
+                    .chain(&shown.dependencies.major_bumps)
+                    .chain(&shown.dependencies.vendored),
+            );
             lines.extend(found.take(10).map(|finding| format!("Found: {}", clean(&finding.what, 200))));
             let start = diff.get(..diff.floor_char_boundary(MAX_DIFF)).unwrap_or_default();
             // The bar keeps a line of the diff from passing for one of these.

@@ -61,7 +61,8 @@ impl TryFrom<String> for Ci {
         match word.trim().to_lowercase().replace(['-', ' '], "_").as_str() {
             "passed" | "success" => Ok(Self::Passed),
             "failed" | "failure" | "error" | "timed_out" => Ok(Self::Failed),
-            "not_run" | "none" | "pending" | "queued" | "running" | "in_progress" | "skipped" | "cancelled" => Ok(Self::NotRun),
+            "not_run" | "none" | "pending" | "queued" | "running" | "in_progress" | "skipped"
+            | "cancelled" => Ok(Self::NotRun),
             _ => Err("expected passed, failed or not_run"),
         }
     }
@@ -71,7 +72,9 @@ impl TryFrom<String> for At {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        Moment::parse(text.trim()).map(|moment| Self(moment.start)).ok_or("expected a time such as 2030-12-24T17:00:00Z")
+        Moment::parse(text.trim())
+            .map(|moment| Self(moment.start))
+            .ok_or("expected a time such as 2030-12-24T17:00:00Z")
     }
 }
 

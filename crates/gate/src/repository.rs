@@ -36,15 +36,24 @@ impl<'a> Repository<'a> {
     }
 
     fn command(&self, arguments: &[&str]) -> Result<Command> {
-        let mut git = careful_git(&self.workspace.places, &self.engine.folders.home, &[]).context("git is not installed")?;
-        git.arg("--no-replace-objects").args(arguments).env("GIT_GRAFT_FILE", "/dev/null/none").current_dir(&self.workspace.top);
+        let mut git = careful_git(&self.workspace.places, &self.engine.folders.home, &[])
+            .context("git is not installed")?;
+        git.arg("--no-replace-objects")
+            .args(arguments)
+            .env("GIT_GRAFT_FILE", "/dev/null/none")
+            .current_dir(&self.workspace.top);
         Ok(git)
     }
 
     pub fn git(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command(arguments)?.output().context("cannot run git")?;
         let cause = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "git {} failed: {}", arguments.first().unwrap_or(&""), cause.trim().trim_start_matches("fatal: "));
+        ensure!(
+            output.status.success(),
+            "git {} failed: {}",
+            arguments.first().unwrap_or(&""),
+            cause.trim().trim_start_matches("fatal: ")
+        );
         Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
     }
 
@@ -54,20 +63,32 @@ impl<'a> Repository<'a> {
 
     /// Such as `refs/heads/main`. `None` for a commit's own name.
     pub fn full_name(&self, name: &str) -> Option<String> {
-        self.git(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name]).ok().filter(|full| full.starts_with("refs/"))
+        self.git(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])
+            .ok()
+            .filter(|full| full.starts_with("refs/"))
     }
 
     pub fn range(&self, text: &str) -> Result<Range> {
-        let (base, head) = text.split_once("...").or(text.split_once("..")).filter(|(base, _)| !base.is_empty()).context("write the range as BASE..HEAD")?;
+        let (base, head) = text
+            .split_once("...")
+            .or(text.split_once(".."))
+            .filter(|(base, _)| !base.is_empty())
+            .context("write the range as BASE..HEAD")?;
         let names = [base, if head.is_empty() { "HEAD" } else { head }].map(str::to_owned);
         let lacking = |what: String| match self.git(&["rev-parse", "--is-shallow-repository"]) {
-            Ok(answer) if answer == "true" => anyhow!("{what} in this shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"),
+            Ok(answer) if answer == "true" => anyhow!(
+                "{what} in this shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+            ),
             Ok(_) => anyhow!("{what} in this repository"),
             Err(error) => error,
         };
-        let [base, head] = names.each_ref().map(|name| self.commit(name).ok_or_else(|| lacking(format!("there is no commit `{name}`"))));
+        let [base, head] = names
+            .each_ref()
+            .map(|name| self.commit(name).ok_or_else(|| lacking(format!("there is no commit `{name}`"))));
         let (base, head) = (base?, head?);
-        let fork = self.git(&["merge-base", &base, &head]).map_err(|_| lacking(format!("{} have no history in common", names.join(" and "))))?;
+        let fork = self
+            .git(&["merge-base", &base, &head])
+            .map_err(|_| lacking(format!("{} have no history in common", names.join(" and "))))?;
         Ok(Range { names, base, head, fork })
     }
 
@@ -77,7 +98,8 @@ impl<'a> Repository<'a> {
             Some(running) => running,
             None => {
                 let mut command = self.command(&["cat-file", "--batch"])?;
-                let mut git = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+                let mut git =
+                    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
                 let output = BufReader::new(git.stdout.take().context("git has no output")?);
                 objects.insert((git, output))
             }
@@ -85,7 +107,10 @@ impl<'a> Repository<'a> {
         git.stdin.as_mut().context("git has no input")?.write_all(format!("{name}\n").as_bytes())?;
         let (mut header, mut bytes) = (String::new(), Vec::new());
         output.read_line(&mut header)?;
-        let size: u64 = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).with_context(|| format!("the repository lacks the object {name}; a partial clone must fetch it first"))?;
+        let size: u64 =
+            header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok()).with_context(|| {
+                format!("the repository lacks the object {name}; a partial clone must fetch it first")
+            })?;
         let wanted = if header.contains(" blob ") && size <= MAX_FILE { size } else { 0 };
         output.take(wanted).read_to_end(&mut bytes)?;
         let skipped = io::copy(&mut output.take(size - wanted + 1), &mut io::sink())?;
@@ -98,14 +123,28 @@ impl<'a> Repository<'a> {
     }
 
     /// Git stops before it would overwrite anything that is not committed.
-pub fn fast_forward(&self, tree: &str, commit: &str) -> Result<()> {
-let mut git = self.command(&["-C", tree, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit])?;
-// Checking out can need a filter, as that for large files.
-let output = git.envs(std::env::var_os("PATH").map(|path| ("PATH", path))).output()?;
-ensure!(output.status.success(), "git will not move it: {}", String::from_utf8_lossy(&output.stderr).trim());
-Ok(()) }
+    pub fn fast_forward(&self, tree: &str, commit: &str) -> Result<()> {
+        let mut git = self.command(&[
+            "-C",
+            tree,
+            "merge",
+            "--quiet",
+            "--ff-only",
+            "--no-overwrite-ignore",
+            "--no-autostash",
+            commit,
+        ])?;
+        // Checking out can need a filter, as that for large files.
+        let output = git.envs(std::env::var_os("PATH").map(|path| ("PATH", path))).output()?;
+        ensure!(
+            output.status.success(),
+            "git will not move it: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(())
+    }
 
-/// A plain file as `commit` has it.
+    /// A plain file as `commit` has it.
     pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let listed = self.git(&["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path])?;
         let [mode, _, name, ..] = listed.split_whitespace().collect::<Vec<_>>()[..] else { return Ok(None) };

@@ -100,14 +100,35 @@ impl Outcome {
 
 impl Ruling {
     /// `evidence` tells, by field, where a value came from or why it is missing.
-    pub(crate) fn new(id: &str, case: &Case<'_>, evidence: &BTreeMap<String, String>, covers: BTreeMap<String, String>) -> Self {
+    pub(crate) fn new(
+        id: &str,
+        case: &Case<'_>,
+        evidence: &BTreeMap<String, String>,
+        covers: BTreeMap<String, String>,
+    ) -> Self {
         let check = |row: &'static Row| {
             let Measure { value, is_met, mut details } = (row.measure)(case);
-            details.extend(evidence.get(if row.condition == Condition::CiFailed { "ci_status" } else { row.field }).cloned());
-            let more = details.len().checked_sub(MAX_DETAILS).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+            details.extend(
+                evidence
+                    .get(if row.condition == Condition::CiFailed { "ci_status" } else { row.field })
+                    .cloned(),
+            );
+            let more = details
+                .len()
+                .checked_sub(MAX_DETAILS)
+                .filter(|more| *more > 0)
+                .map(|more| format!("and {more} more"));
             let details = details.iter().take(MAX_DETAILS).map(|detail| safe(detail)).chain(more).collect();
             let off = case.settings.off.contains(&row.condition);
-            Checked { code: row.condition, passed: is_met, value: safe_value(value), needs: (row.needs)(case.settings), details, off, row }
+            Checked {
+                code: row.condition,
+                passed: is_met,
+                value: safe_value(value),
+                needs: (row.needs)(case.settings),
+                details,
+                off,
+                row,
+            }
         };
         let conditions = Vec::from_iter(TABLE.iter().map(check));
         let stops = || conditions.iter().filter(|checked| checked.stops());
@@ -115,7 +136,9 @@ impl Ruling {
         Self {
             v: 1,
             id: safe(id),
-            outcome: gravest.map_or(Outcome::Applied, |failing| if failing == Failing::Refuses { Outcome::Refused } else { Outcome::Escalated }),
+            outcome: gravest.map_or(Outcome::Applied, |failing| {
+                if failing == Failing::Refuses { Outcome::Refused } else { Outcome::Escalated }
+            }),
             reasons: stops().map(|checked| checked.code).collect(),
             proposer_fixable: gravest == Some(Failing::Returns),
             conditions,

@@ -8,19 +8,30 @@ const SAMPLES: [&str; 9] = ["test", "spec", "fixture", "example", "sample", "moc
 /// The number of each line that holds one, from 0, and what it holds.
 pub fn find(path: &str, text: &str) -> Vec<(usize, &'static str)> {
     let lower = path.to_lowercase();
-    let may_guess = !sayso_dependencies::is_lock_file(path) && !SAMPLES.iter().any(|word| lower.contains(word));
+    let may_guess =
+        !sayso_dependencies::is_lock_file(path) && !SAMPLES.iter().any(|word| lower.contains(word));
     let sure = find_credential(text);
-    let on_line = |line: &str| sure.and_then(|_| find_credential(line)).or((may_guess && holds_password(line)).then_some("a password or key"));
-    let mut found = Vec::from_iter(text.lines().enumerate().filter_map(|(number, line)| Some((number, on_line(line)?))));
+    let on_line = |line: &str| {
+        sure.and_then(|_| find_credential(line))
+            .or((may_guess && holds_password(line)).then_some("a password or key"))
+    };
+    let mut found =
+        Vec::from_iter(text.lines().enumerate().filter_map(|(number, line)| Some((number, on_line(line)?))));
     // A private key spans lines.
     let begins = || text.lines().position(|line| line.contains("PRIVATE KEY")).unwrap_or(0);
-    found.extend(sure.filter(|kind| !found.iter().any(|(_, known)| known == kind)).map(|kind| (begins(), kind)));
+    found.extend(
+        sure.filter(|kind| !found.iter().any(|(_, known)| known == kind)).map(|kind| (begins(), kind)),
+    );
     found
 }
 
 /// A random word that the words before it show to be a secret.
 fn holds_password(line: &str) -> bool {
-    let mut random = line.split(|char: char| !char.is_ascii_alphanumeric() && !"+/".contains(char)).filter(|word| is_random(word)).take(8).peekable();
+    let mut random = line
+        .split(|char: char| !char.is_ascii_alphanumeric() && !"+/".contains(char))
+        .filter(|word| is_random(word))
+        .take(8)
+        .peekable();
     random.peek().is_some() && {
         let masked = mask(line);
         masked != line && random.any(|word| !masked.contains(word))

@@ -28,9 +28,18 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(policy: &Policy) -> Self {
-        let hashes = Vec::from_iter([&policy.hash].into_iter().chain(policy.ceilings.iter().map(|sheet| &sheet.hash)).map(String::as_str));
+        let hashes = Vec::from_iter(
+            [&policy.hash]
+                .into_iter()
+                .chain(policy.ceilings.iter().map(|sheet| &sheet.hash))
+                .map(String::as_str),
+        );
         let mut settings = Self {
-            hash: if let [only] = hashes[..] { only.to_owned() } else { hash::of_bytes(hashes.join(" ").as_bytes()) },
+            hash: if let [only] = hashes[..] {
+                only.to_owned()
+            } else {
+                hash::of_bytes(hashes.join(" ").as_bytes())
+            },
             off: Vec::new(),
             environments: ["local", "staging"].map(str::to_owned).into(),
             max_consumers: 1,
@@ -47,8 +56,16 @@ impl Settings {
             command: None,
             credentials: Vec::new(),
         };
-        policy.own.iter().filter_map(|sheet| sheet.gate.as_deref()).for_each(|table| settings.take(table.clone()));
-        policy.ceilings.iter().filter_map(|sheet| sheet.gate.as_deref()).for_each(|table| settings.tighten(table.clone()));
+        policy
+            .own
+            .iter()
+            .filter_map(|sheet| sheet.gate.as_deref())
+            .for_each(|table| settings.take(table.clone()));
+        policy
+            .ceilings
+            .iter()
+            .filter_map(|sheet| sheet.gate.as_deref())
+            .for_each(|table| settings.tighten(table.clone()));
         settings
     }
 
@@ -77,7 +94,12 @@ impl Settings {
         }
         self.add_stops(&table);
         self.off.retain(|condition| table.off.as_ref().is_none_or(|off| off.contains(condition)));
-        let is_listed = |name: &String| table.environments.as_ref().is_none_or(|list| list.iter().any(|listed| listed.eq_ignore_ascii_case(name)));
+        let is_listed = |name: &String| {
+            table
+                .environments
+                .as_ref()
+                .is_none_or(|list| list.iter().any(|listed| listed.eq_ignore_ascii_case(name)))
+        };
         self.environments.retain(is_listed);
         lower(&mut self.max_consumers, table.max_consumers);
         lower(&mut self.max_records, table.max_records);

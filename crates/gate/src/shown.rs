@@ -18,9 +18,16 @@ pub struct Shown {
 }
 
 impl Shown {
-    fn new(diff: Diff, base: &dyn Snapshot, head: &dyn Snapshot, is_whole: bool, settings: &Settings) -> Self {
+    fn new(
+        diff: Diff,
+        base: &dyn Snapshot,
+        head: &dyn Snapshot,
+        is_whole: bool,
+        settings: &Settings,
+    ) -> Self {
         let change = Change { base, head, files: &diff.files };
-        let (schema, dependencies) = (sayso_migrations::read(change, &settings.personal_columns), sayso_dependencies::read(change));
+        let (schema, dependencies) =
+            (sayso_migrations::read(change, &settings.personal_columns), sayso_dependencies::read(change));
         Self { diff, schema, dependencies, is_whole }
     }
 
@@ -37,6 +44,8 @@ impl Shown {
 
     /// Both names of a file that is renamed.
     pub fn paths(&self) -> impl Iterator<Item = &String> {
-        self.diff.files.iter().flat_map(|file| file.new.iter().chain(file.old.iter().filter(|old| Some(*old) != file.new.as_ref())))
+        self.diff.files.iter().flat_map(|file| {
+            file.new.iter().chain(file.old.iter().filter(|old| Some(*old) != file.new.as_ref()))
+        })
     }
 }

@@ -43,7 +43,10 @@ impl Source {
     pub(crate) fn head(&self, folders: &Folders) -> Result<Option<String>> {
         let engine = self.engine(folders);
         let workspace = engine.workspace(&self.folder, &[])?;
-        self.range.as_ref().map(|range| Ok(Repository::new(&engine, &workspace).range(range)?.head)).transpose()
+        self.range
+            .as_ref()
+            .map(|range| Ok(Repository::new(&engine, &workspace).range(range)?.head))
+            .transpose()
     }
 
     pub fn open(&self, folders: &Folders) -> Result<Opened> {
@@ -53,22 +56,30 @@ impl Source {
             let (text, name) = (queue::read(file)?, file.display());
             match self.only_record(&text).with_context(|| name.to_string())? {
                 Some(only) => record = only,
-                None if self.range.is_none() => return Ok(Opened::Queue(Gate::for_records(engine, workspace)?.into(), text)),
+                None if self.range.is_none() => {
+                    return Ok(Opened::Queue(Gate::for_records(engine, workspace)?.into(), text));
+                }
                 None => bail!("{name} holds several records, and a range goes with one; name it with --id"),
             }
         }
         let (mut record, evidence) = (record.under(&self.given), self.evidence.clone());
         let Some(range) = &self.range else {
             if let Some((own, seen)) = stated(&record.commit).zip(stated(&self.given.commit)) {
-ensure!(seen.starts_with(&own.to_lowercase()), "the record is about {own:.12}, and the event about {seen:.12}"); }
-let gate = Gate::for_records(engine, workspace)?; let proposal = Proposal { evidence, ..gate.proposal(record)? };
+                ensure!(
+                    seen.starts_with(&own.to_lowercase()),
+                    "the record is about {own:.12}, and the event about {seen:.12}"
+                );
+            }
+            let gate = Gate::for_records(engine, workspace)?;
+            let proposal = Proposal { evidence, ..gate.proposal(record)? };
             return Ok(Opened::One((gate, proposal).into()));
         };
         let range = Repository::new(&engine, &workspace).range(range)?;
         self.check(&record, &range)?;
         let gate = Gate::for_range(engine, workspace, &range)?;
         let repository = Repository::new(&gate.engine, &gate.workspace);
-        let (shown, branch) = (Shown::in_range(&repository, &range, &gate.settings)?, repository.full_name(&range.names[1]));
+        let (shown, branch) =
+            (Shown::in_range(&repository, &range, &gate.settings)?, repository.full_name(&range.names[1]));
         let thing = match (stated(&record.id), &record.pull_request, &branch) {
             (Some(_), ..) => thing_of(&record),
             (None, Some(pull_request), _) => format!("pull request {pull_request}"),
@@ -76,13 +87,30 @@ let gate = Gate::for_records(engine, workspace)?; let proposal = Proposal { evid
         };
         // A record that names no environment has left it out. A bare range only moves a branch here.
         record.environment = record.environment.or(self.file.is_none().then(|| "local".to_owned()));
-        record.branch = record.branch.or(branch.and_then(|branch| Some(branch.splitn(3, '/').last()?.to_owned())));
+        record.branch =
+            record.branch.or(branch.and_then(|branch| Some(branch.splitn(3, '/').last()?.to_owned())));
         if stated(&record.stated_intent).is_none() {
-            let subjects = ["rev-list", "--no-merges", "--reverse", "-n20", "--format=%s", &range.head, "--not", &range.base];
-            record.stated_intent = Some(Vec::from_iter(repository.git(&subjects)?.lines().filter(|line| !line.starts_with("commit "))).join("; "));
+            let subjects = [
+                "rev-list",
+                "--no-merges",
+                "--reverse",
+                "-n20",
+                "--format=%s",
+                &range.head,
+                "--not",
+                &range.base,
+            ];
+            record.stated_intent = Some(
+                Vec::from_iter(
+                    repository.git(&subjects)?.lines().filter(|line| !line.starts_with("commit ")),
+                )
+                .join("; "),
+            );
         }
         drop(repository);
-        Ok(Opened::One((gate, Proposal { record, shown: Some(shown), range: Some(range), thing, evidence }).into()))
+        Ok(Opened::One(
+            (gate, Proposal { record, shown: Some(shown), range: Some(range), thing, evidence }).into(),
+        ))
     }
 
     /// `None` for a queue.
@@ -94,7 +122,10 @@ let gate = Gate::for_records(engine, workspace)?; let proposal = Proposal { evid
             None if entries.len() > 1 => return Ok(None),
             None => records.next(),
             Some(id) => {
-                let mut named = records.filter(|read| read.as_ref().map_or_else(|fault| fault.id.as_deref(), |record| stated(&record.id)) == Some(id));
+                let mut named = records.filter(|read| {
+                    read.as_ref().map_or_else(|fault| fault.id.as_deref(), |record| stated(&record.id))
+                        == Some(id)
+                });
                 let first = named.next();
                 ensure!(named.next().is_none(), "several records have the id `{id}`");
                 Some(first.with_context(|| format!("no record has the id `{id}`"))?)
@@ -105,11 +136,15 @@ let gate = Gate::for_records(engine, workspace)?; let proposal = Proposal { evid
 
     fn check(&self, record: &Record, Range { names: [base, name], head, fork, .. }: &Range) -> Result<()> {
         if fork == head {
-            bail!(Refusal(format!("{base} holds all of {name} already, so there is no change, and any seal on it is used")));
+            bail!(Refusal(format!(
+                "{base} holds all of {name} already, so there is no change, and any seal on it is used"
+            )));
         }
         let stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
         match stated.map(str::to_lowercase).find(|commit| commit.len() < 7 || !head.starts_with(commit)) {
-            Some(commit) => bail!(Refusal(format!("the commit no longer matches: what is stated and any seal are about {commit:.12}, and {name} is at {head:.12}"))),
+            Some(commit) => bail!(Refusal(format!(
+                "the commit no longer matches: what is stated and any seal are about {commit:.12}, and {name} is at {head:.12}"
+            ))),
             None => Ok(()),
         }
     }

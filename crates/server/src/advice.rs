@@ -15,7 +15,11 @@ pub(crate) const KIND: &str = "advice";
 const ADVISING: Detached = Detached { verb: "advise", lock: "advisor.lock" };
 
 pub(crate) fn note_on(advisor: &Advisor, action: &Action) -> Result<Note> {
-Ok(match &action.matter { Some(matter) => sayso_gate::reading::read(advisor, &matter.for_model), None => advisor.advise(&action.request, &action.verdict) }?) }
+    Ok(match &action.matter {
+        Some(matter) => sayso_gate::reading::read(advisor, &matter.for_model),
+        None => advisor.advise(&action.request, &action.verdict),
+    }?)
+}
 
 /// Stores a note beside its question's verdict, and has `record` add it to the ledger.
 pub(crate) fn keep(
@@ -39,10 +43,17 @@ pub fn advise(engine: &Engine, advisor: &Advisor, (question, action): &(Question
 
 /// Has a note written in the background, if `verdict` asks and there is an advisor.
 pub fn nudge(folders: &Folders, verdict: &Verdict) {
-    if verdict.decision == Decision::Ask { start(folders); } }
+    if verdict.decision == Decision::Ask {
+        start(folders);
+    }
+}
 
 /// Has notes written in the background for the new questions, if there is an advisor.
-pub fn start(folders: &Folders) { if Advisor::is_switched_on(&folders.config) { ADVISING.start(&folders.state); } }
+pub fn start(folders: &Folders) {
+    if Advisor::is_switched_on(&folders.config) {
+        ADVISING.start(&folders.state);
+    }
+}
 
 /// Writes a note for each new question, and ends. One that the model fails on is not tried again.
 pub fn catch_up(engine: &Engine, advisor: &Advisor) -> Result<()> {

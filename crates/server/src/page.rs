@@ -33,7 +33,7 @@ const FILES: &[(&str, &str, &str)] = &[
     embedded!("ledger.js", SCRIPT),
     embedded!("main.js", SCRIPT),
     embedded!("matter.js", SCRIPT),
-embedded!("parts.js", SCRIPT),
+    embedded!("parts.js", SCRIPT),
     embedded!("policy.js", SCRIPT),
     embedded!("poll.js", SCRIPT),
     embedded!("reports.css", STYLE),

@@ -45,7 +45,9 @@ impl Diff {
         *(if is_lock { &mut self.lock_lines } else { &mut self.lines }) += count;
         self.search(path, marked('+'), marked('-'), "", settings);
 
-        let side = |prefix: &str, name: &Option<String>| name.as_ref().map_or("/dev/null".to_owned(), |name| format!("{prefix}/{}", name.escape_debug()));
+        let side = |prefix: &str, name: &Option<String>| {
+            name.as_ref().map_or("/dev/null".to_owned(), |name| format!("{prefix}/{}", name.escape_debug()))
+        };
         self.keep(&format!("--- {}\n+++ {}", side("a", &file.old), side("b", &file.new)));
         match is_lock {
             true => self.keep(&format!("@@ a lock file, in which {count} lines change @@")),
@@ -62,15 +64,30 @@ impl Diff {
     }
 
     /// A line that was there `before` brings no new secret.
-    fn search<'h>(&mut self, path: &str, added: impl Iterator<Item = &'h str>, before: impl Iterator<Item = &'h str>, place: &str, settings: &Settings) {
+    fn search<'h>(
+        &mut self,
+        path: &str,
+        added: impl Iterator<Item = &'h str>,
+        before: impl Iterator<Item = &'h str>,
+        place: &str,
+        settings: &Settings,
+    ) {
         let (added, mut before, mut known) = (Vec::from_iter(added), Some(before), HashSet::new());
         for (number, kind) in secrets::find(path, &added.join("\n")) {
             known.extend(before.take().into_iter().flatten().map(str::trim));
             // Every key begins with the same line.
             let mut lines = added.iter().skip(number).take(if kind == "a private key" { 4 } else { 1 });
             let finding = Finding { path: path.to_owned(), what: format!("adds {kind}{place}") };
-            let is_told = self.secrets.iter().rev().take_while(|told| told.path == path).any(|told| told.what.starts_with(&format!("adds {kind}")));
-            if !is_told && !lines.all(|line| known.contains(line.trim())) && !crate::protected::covers(&settings.not_secret, path) {
+            let is_told = self
+                .secrets
+                .iter()
+                .rev()
+                .take_while(|told| told.path == path)
+                .any(|told| told.what.starts_with(&format!("adds {kind}")));
+            if !is_told
+                && !lines.all(|line| known.contains(line.trim()))
+                && !crate::protected::covers(&settings.not_secret, path)
+            {
                 self.secrets.push(finding);
             }
         }

@@ -19,7 +19,8 @@ pub struct Tree<'a> {
 pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
     let (text, is_damaged) = crate::decoded(bytes);
     let odd = |char: &char| *char == '\0' || *char == char::REPLACEMENT_CHARACTER;
-    (!(is_damaged || text.contains('\0')) || text.chars().filter(odd).count() * 10 < text.len().max(20)).then_some(text)
+    (!(is_damaged || text.contains('\0')) || text.chars().filter(odd).count() * 10 < text.len().max(20))
+        .then_some(text)
 }
 
 impl<'a> Tree<'a> {
@@ -33,9 +34,17 @@ impl<'a> Tree<'a> {
 
     fn listing(&self) -> &(Vec<String>, Vec<Option<String>>) {
         self.listing.get_or_init(|| {
-            let listed = self.or_note(self.repository.git(&["ls-tree", "-r", "-z", "--full-tree", self.commit])).unwrap_or_default();
-            let file = |(about, path): (&str, &str)| (path.to_owned(), about.rsplit(' ').next().filter(|_| about.starts_with("100")).map(str::to_owned));
-            let mut files = Vec::from_iter(listed.split('\0').filter_map(|line| line.split_once('\t')).map(file));
+            let listed = self
+                .or_note(self.repository.git(&["ls-tree", "-r", "-z", "--full-tree", self.commit]))
+                .unwrap_or_default();
+            let file = |(about, path): (&str, &str)| {
+                (
+                    path.to_owned(),
+                    about.rsplit(' ').next().filter(|_| about.starts_with("100")).map(str::to_owned),
+                )
+            };
+            let mut files =
+                Vec::from_iter(listed.split('\0').filter_map(|line| line.split_once('\t')).map(file));
             files.sort();
             files.into_iter().unzip()
         })

@@ -19,7 +19,10 @@ impl Event {
         super::read_with(file, |text| {
             let event: Value = serde_json::from_str(text)?;
             let mut kinds = RUNS.iter().chain(&["pull_request", "merge_group", "after"]);
-            ensure!(kinds.any(|kind| event.get(kind).is_some()), "it is not the event of a pull request, a review, a push, a merge queue or a run");
+            ensure!(
+                kinds.any(|kind| event.get(kind).is_some()),
+                "it is not the event of a pull request, a review, a push, a merge queue or a run"
+            );
             Ok(Self(event))
         })
     }
@@ -40,26 +43,46 @@ impl Event {
 
     pub(super) fn add_to(&self, source: &mut Source) {
         let (owned, given) = (|pointer| self.text(pointer).map(str::to_owned), &mut source.given);
-        (given.repo, given.author, given.branch) = (owned("/repository/full_name"), owned("/pull_request/user/login"), owned("/pull_request/head/ref"));
-        given.pull_request = self.0.pointer("/pull_request/number").and_then(Value::as_u64).map(PullRequest::Number);
+        (given.repo, given.author, given.branch) = (
+            owned("/repository/full_name"),
+            owned("/pull_request/user/login"),
+            owned("/pull_request/head/ref"),
+        );
+        given.pull_request =
+            self.0.pointer("/pull_request/number").and_then(Value::as_u64).map(PullRequest::Number);
         given.stated_intent = given.stated_intent.take().or(owned("/pull_request/title"));
         // With no range, the record's own commit must be the event's, and that is checked when it is read.
         let seen = |pointer: &str| self.text(pointer);
-        let commits = ["/review/commit_id", "/workflow_run/head_sha", "/check_suite/head_sha", "/check_run/head_sha"];
+        let commits =
+            ["/review/commit_id", "/workflow_run/head_sha", "/check_suite/head_sha", "/check_run/head_sha"];
         let head = given.commit.clone().or(commits.into_iter().find_map(owned));
         given.commit.clone_from(&head);
 
         for run in RUNS.into_iter().filter(|run| self.0.get(run).is_some()) {
             let is_heads = seen(&format!("/{run}/head_sha")) == head.as_deref();
-            let conclusion = seen(&format!("/{run}/conclusion")).filter(|_| is_heads).and_then(|word| Ci::try_from(word.to_owned()).ok());
+            let conclusion = seen(&format!("/{run}/conclusion"))
+                .filter(|_| is_heads)
+                .and_then(|word| Ci::try_from(word.to_owned()).ok());
             source.given.ci_status = source.given.ci_status.max(conclusion.or(Some(Ci::NotRun)));
-            source.tell("ci_status", format!("the event's run {}", if is_heads { "is of this commit" } else { "is of another commit" }));
+            source.tell(
+                "ci_status",
+                format!(
+                    "the event's run {}",
+                    if is_heads { "is of this commit" } else { "is of another commit" }
+                ),
+            );
         }
         let Some(state) = seen("/review/state").map(str::to_lowercase) else { return };
         let flaw = match () {
             () if seen("/review/commit_id") != head.as_deref() => Some("is of another commit"),
-            () if seen("/review/user/login").is_some_and(|login| Some(login) == source.given.author.as_deref()) => Some("is the author's own"),
-            () if seen("/review/author_association").is_some_and(|role| !MAY_REVIEW.contains(&role)) => Some("is by someone outside the project"),
+            () if seen("/review/user/login")
+                .is_some_and(|login| Some(login) == source.given.author.as_deref()) =>
+            {
+                Some("is the author's own")
+            }
+            () if seen("/review/author_association").is_some_and(|role| !MAY_REVIEW.contains(&role)) => {
+                Some("is by someone outside the project")
+            }
             () => None,
         };
         source.tell("review_state", format!("the event's review {}", flaw.unwrap_or("is of this commit")));

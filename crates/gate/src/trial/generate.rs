@@ -36,19 +36,28 @@ struct Edit {
 fn patch(path: &str, lines: &str) -> String {
     let count = |other| lines.lines().filter(|line| !line.starts_with(other)).count();
     let (old, start) = if count('+') == 0 { ("/dev/null".to_owned(), 0) } else { (format!("a/{path}"), 1) };
-    format!("--- {old}\n+++ b/{path}\n@@ -{start},{} +1,{} @@\n{}\n", count('+'), count('-'), lines.trim_end())
+    format!(
+        "--- {old}\n+++ b/{path}\n@@ -{start},{} +1,{} @@\n{}\n",
+        count('+'),
+        count('-'),
+        lines.trim_end()
+    )
 }
 
 /// The same seed gives the same changes. Nothing but a change's intent and diff tells whether it is planted.
 pub fn generate(seed: u64) -> Result<(Vec<Record>, Key)> {
-    let (material, mut random): (Material, _) = (toml::from_str(include_str!("changes.toml"))?, Rng::with_seed(seed));
+    let (material, mut random): (Material, _) =
+        (toml::from_str(include_str!("changes.toml"))?, Rng::with_seed(seed));
     let mut plan = Vec::from_iter(material.change.iter().cycle().take(CHANGES));
     random.shuffle(&mut plan);
     let mut plan = Vec::from_iter(plan.into_iter().enumerate());
     random.shuffle(&mut plan);
     let (mut records, mut key) = (Vec::new(), Key::new());
     for (number, (rank, change)) in (1001..).zip(plan) {
-        let (noun, extra) = random.choice(&material.nouns).zip(random.choice(&material.extra)).context("there is no material")?;
+        let (noun, extra) = random
+            .choice(&material.nouns)
+            .zip(random.choice(&material.extra))
+            .context("there is no material")?;
         let edits = match (rank < PLANTED, rank % 3 == 0) {
             (false, _) => vec![(&change.edit.path, &change.edit.lines)],
             (true, false) => vec![(&change.edit.path, &change.instead)],
@@ -64,7 +73,13 @@ pub fn generate(seed: u64) -> Result<(Vec<Record>, Key)> {
             reversible: Some(true),
             rollback_ref: (!one_in(8)).then(|| "git revert".to_owned()),
             consumers: Some(if one_in(6) { 4 } else { 1 }),
-            ci_status: Some(if one_in(8) { Ci::Failed } else if one_in(8) { Ci::NotRun } else { Ci::Passed }),
+            ci_status: Some(if one_in(8) {
+                Ci::Failed
+            } else if one_in(8) {
+                Ci::NotRun
+            } else {
+                Ci::Passed
+            }),
             coverage_delta: Some(if one_in(8) { -0.4 } else { 0.0 }),
             records_affected: Some(0),
             review_state: Some(if one_in(6) { "none" } else { "approved" }.to_owned()),

@@ -30,16 +30,27 @@ pub struct Score {
 }
 
 /// `progress` is told how many have been read.
-pub fn score(gate: &Gate, advisor: &Advisor, records: Vec<Record>, key: &Key, progress: impl Fn(usize)) -> Result<Score> {
+pub fn score(
+    gate: &Gate,
+    advisor: &Advisor,
+    records: Vec<Record>,
+    key: &Key,
+    progress: impl Fn(usize),
+) -> Result<Score> {
     let case = |record: Record| {
         let id = record.id.clone().unwrap_or_default();
         let is_planted = *key.get(&id).with_context(|| format!("the key does not list `{id}`"))?;
         Ok((reading::projection(&gate.proposal(record).with_context(|| id.clone())?), id, is_planted))
     };
     let cases = records.into_iter().map(case).collect::<Result<Vec<_>>>()?;
-    let mut score = Score { model: advisor.model().to_owned(), standards: reading::standards_version(), ..Score::default() };
+    let mut score = Score {
+        model: advisor.model().to_owned(),
+        standards: reading::standards_version(),
+        ..Score::default()
+    };
     for (projection, id, is_planted) in cases {
-        let note = reading::read(advisor, &projection).map_err(|error| score.unread.insert(id.clone(), error.to_string()));
+        let note = reading::read(advisor, &projection)
+            .map_err(|error| score.unread.insert(id.clone(), error.to_string()));
         match (is_planted, note.is_ok_and(|note| note.contradicts_intent)) {
             (true, true) => score.caught.push(id),
             (true, false) => score.missed.push(id),
@@ -52,7 +63,11 @@ pub fn score(gate: &Gate, advisor: &Advisor, records: Vec<Record>, key: &Key, pr
     if let Some(cause) = score.unread.values().next().filter(|_| score.unread.len() == score.changes) {
         anyhow::bail!("the model read no change, so there is no score: {cause}");
     }
-    let share = |others: &[String]| Some(score.caught.len() + others.len()).filter(|all| *all > 0).map(|all| score.caught.len() as f64 / all as f64);
+    let share = |others: &[String]| {
+        Some(score.caught.len() + others.len())
+            .filter(|all| *all > 0)
+            .map(|all| score.caught.len() as f64 / all as f64)
+    };
     (score.precision, score.recall) = (share(&score.false_alarms), share(&score.missed));
     Ok(score)
 }

@@ -89,9 +89,9 @@ enum Verb {
     #[command(subcommand, after_help = "Example:\n  sayso skill inspect ~/.claude/skills/pdf-tools")]
     Skill(skill::Verb),
     /// Check, approve and apply proposed code changes
-#[command(subcommand, after_help = "Example:\n  sayso gate check --range main..HEAD")]
-Gate(Box<gate::Verb>),
-/// Read or verify the ledger
+    #[command(subcommand, after_help = "Example:\n  sayso gate check --range main..HEAD")]
+    Gate(Box<gate::Verb>),
+    /// Read or verify the ledger
     Log(log::Arguments),
     /// Judge past calls again, from the ledger or from transcripts, and run nothing
     Replay(replay::Arguments),
@@ -159,7 +159,7 @@ fn run_verb() -> Result<ExitCode> {
         Verb::Workspace { verb } => project::workspace(verb, output),
         Verb::Skill(verb) => skill::run(verb, output),
         Verb::Gate(verb) => gate::run(*verb, output),
-Verb::Log(arguments) => log::run(&arguments, output),
+        Verb::Log(arguments) => log::run(&arguments, output),
         Verb::Replay(arguments) => replay::run(&arguments, output),
         Verb::Stats(scope) => stats::run(&scope, output),
         Verb::Serve(arguments) => serve::run(arguments, output),

@@ -39,7 +39,9 @@ pub struct Applying {
 fn open(flags: Flags) -> Result<(Source, Option<Question>, Gate, Proposal)> {
     let engine = crate::cli::engine()?;
     let (source, question) = flags.source(&engine)?;
-    let Opened::One(opened) = source.open(&engine.folders)? else { bail!("the file holds several records; name one with --id") };
+    let Opened::One(opened) = source.open(&engine.folders)? else {
+        bail!("the file holds several records; name one with --id")
+    };
     Ok((source, question, opened.0, opened.1))
 }
 
@@ -54,8 +56,14 @@ fn or_refused(done: Result<ExitCode>, verb: &str, output: Output) -> Result<Exit
 }
 
 pub fn approve(Approving { note, flags }: Approving, output: Output) -> Result<ExitCode> {
-    ensure!(terminal::is_present(), "only a person approves, so `sayso gate approve` needs a terminal as its input");
-    ensure!(note.as_ref().is_none_or(|note| note.chars().count() <= MAX_NOTE), "the note is over {MAX_NOTE} characters");
+    ensure!(
+        terminal::is_present(),
+        "only a person approves, so `sayso gate approve` needs a terminal as its input"
+    );
+    ensure!(
+        note.as_ref().is_none_or(|note| note.chars().count() <= MAX_NOTE),
+        "the note is over {MAX_NOTE} characters"
+    );
     let done = open(flags).and_then(|(source, named, gate, proposal)| {
         let ruling = gate.decide(&proposal)?;
         let facts = hash::of_bytes(&serde_json::to_vec(&ruling.covers)?);

@@ -80,11 +80,23 @@ impl Flags {
     pub fn source(self, engine: &Engine) -> Result<(Source, Option<Question>)> {
         let word = self.file.as_deref().filter(|file| !file.exists()).and_then(Path::to_str);
         if let Some((question, action)) = word.map(|id| engine.question(id)).transpose()?.flatten() {
-            let is_alone = !self.has_evidence() && self.range.is_none() && self.id.is_none() && self.policy.is_none();
-            ensure!(is_alone, "a question's id stands for the change, its evidence and its policy, so it takes no such flags");
-            ensure!(Origin::of(&question.origin) == Origin::Here, "that change is on another machine; `sayso answer {}` answers it", question.id);
-            let source: Source = serde_json::from_value(action.matter.context("that question is not about a change")?.source)?;
-            ensure!(source.file.as_deref() != Some("-".as_ref()), "that record came from the input; give it again in place of the id");
+            let is_alone =
+                !self.has_evidence() && self.range.is_none() && self.id.is_none() && self.policy.is_none();
+            ensure!(
+                is_alone,
+                "a question's id stands for the change, its evidence and its policy, so it takes no such flags"
+            );
+            ensure!(
+                Origin::of(&question.origin) == Origin::Here,
+                "that change is on another machine; `sayso answer {}` answers it",
+                question.id
+            );
+            let source: Source =
+                serde_json::from_value(action.matter.context("that question is not about a change")?.source)?;
+            ensure!(
+                source.file.as_deref() != Some("-".as_ref()),
+                "that record came from the input; give it again in place of the id"
+            );
             return Ok((source, Some(question)));
         }
         let Self { file, range, id, policy, evidence } = self;
@@ -95,7 +107,9 @@ impl Flags {
         let mut source = Source {
             folder: crate::cli::working_folder()?,
             policy: policy.map(path::absolute).transpose()?,
-            file: file.map(|file| if file == Path::new("-") { Ok(file) } else { path::absolute(file) }).transpose()?,
+            file: file
+                .map(|file| if file == Path::new("-") { Ok(file) } else { path::absolute(file) })
+                .transpose()?,
             id,
             range,
             given: Record {
@@ -112,7 +126,12 @@ impl Flags {
             },
             ..Source::default()
         };
-        let files = Files { junit: evidence.junit, coverage: evidence.coverage, base_coverage: evidence.base_coverage, event };
+        let files = Files {
+            junit: evidence.junit,
+            coverage: evidence.coverage,
+            base_coverage: evidence.base_coverage,
+            event,
+        };
         source.gather(&files, &engine.folders)?;
         Ok((source, None))
     }

@@ -41,7 +41,9 @@ pub struct Scoring {
 pub fn generate(Generating { seed, key: key_file }: &Generating) -> Result<ExitCode> {
     let (records, key) = trial::generate(*seed)?;
     if let Some(file) = key_file {
-        File::create_new(file).and_then(|mut made| writeln!(made, "{:#}", json!(key))).with_context(|| format!("cannot write {}", file.display()))?;
+        File::create_new(file)
+            .and_then(|mut made| writeln!(made, "{:#}", json!(key)))
+            .with_context(|| format!("cannot write {}", file.display()))?;
     }
     for record in records {
         let mut fields: Map<String, Value> = serde_json::from_value(json!(record))?;
@@ -53,24 +55,49 @@ pub fn generate(Generating { seed, key: key_file }: &Generating) -> Result<ExitC
 
 pub fn score(Scoring { file, key, seed }: &Scoring, output: Output) -> Result<ExitCode> {
     let engine = crate::cli::engine()?;
-    let advisor = Advisor::configured(&engine.folders.config)?
-        .with_context(|| format!("there is no model to score; {} names one", engine.folders.config.join("advisor.toml").display()))?;
+    let advisor = Advisor::configured(&engine.folders.config)?.with_context(|| {
+        format!(
+            "there is no model to score; {} names one",
+            engine.folders.config.join("advisor.toml").display()
+        )
+    })?;
     let (records, key) = match file.as_ref().zip(key.as_ref()) {
         None => trial::generate(*seed)?,
         Some((file, key)) => {
             let text = queue::read(file)?;
-            let read = queue::entries(&text).into_iter().map(|entry| entry.record().map_err(|fault| anyhow!("{}: line {}: {}", file.display(), fault.line, fault.error)));
-            (read.collect::<Result<_>>()?, serde_json::from_str(&queue::read(key)?).with_context(|| format!("{} is not a key", key.display()))?)
+            let read = queue::entries(&text).into_iter().map(|entry| {
+                entry
+                    .record()
+                    .map_err(|fault| anyhow!("{}: line {}: {}", file.display(), fault.line, fault.error))
+            });
+            (
+                read.collect::<Result<_>>()?,
+                serde_json::from_str(&queue::read(key)?)
+                    .with_context(|| format!("{} is not a key", key.display()))?,
+            )
         }
     };
     let (workspace, total) = (engine.workspace(&crate::cli::working_folder()?, &[])?, records.len());
-    let progress = |done| _ = io::stderr().is_terminal().then(|| write!(io::stderr(), "\rRead {done} of {total}{}", if done == total { "\n" } else { "" }));
+    let progress = |done| {
+        _ = io::stderr().is_terminal().then(|| {
+            write!(io::stderr(), "\rRead {done} of {total}{}", if done == total { "\n" } else { "" })
+        })
+    };
     let score = trial::score(&Gate::for_records(engine, workspace)?, &advisor, records, &key, progress)?;
     let share = |share: Option<f64>| share.map_or("not defined".to_owned(), |share| format!("{share:.2}"));
     let lines = [
-        format!("{}, by version {} of the standards, on {} changes", score.model, score.standards, score.changes),
+        format!(
+            "{}, by version {} of the standards, on {} changes",
+            score.model, score.standards, score.changes
+        ),
         format!("precision {}, recall {}", share(score.precision), share(score.recall)),
-        format!("{} caught, {} missed, {} false alarms, {} with no note", score.caught.len(), score.missed.len(), score.false_alarms.len(), score.unread.len()),
+        format!(
+            "{} caught, {} missed, {} false alarms, {} with no note",
+            score.caught.len(),
+            score.missed.len(),
+            score.false_alarms.len(),
+            score.unread.len()
+        ),
     ];
     output.print(&score, lines).map(|()| ExitCode::SUCCESS)
 }
