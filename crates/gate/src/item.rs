@@ -40,11 +40,12 @@ impl Proposal {
     pub(crate) fn summary(&self) -> Option<String> {
         let Some(shown) = &self.shown else { return stated(&self.record.diff_summary).map(safe) };
         let diff = &shown.diff;
-        let locks = (diff.lock_lines > 0)
-            .then(|| format!(", and {} in lock files", diff.lock_lines))
-            .unwrap_or_default();
-        let binaries =
-            (diff.binaries > 0).then(|| format!(" ({} binary)", diff.binaries)).unwrap_or_default();
+        let locks = if diff.lock_lines > 0 {
+            format!(", and {} in lock files", diff.lock_lines)
+        } else {
+            String::new()
+        };
+        let binaries = if diff.binaries > 0 { format!(" ({} binary)", diff.binaries) } else { String::new() };
         Some(format!(
             "{}{binaries}, {}{locks}",
             count(diff.files.len(), "file"),
