@@ -131,6 +131,29 @@ fn a_question_is_answered_at_the_service() {
 }
 
 #[test]
+fn a_change_is_approved_at_the_service_under_its_thresholds() {
+    let server = Server::new();
+    server.publish("[gate]\nmax_lines = 1").ok();
+    let laptop = laptop(&server.url, &server.agent, &[]);
+    laptop.user_policy("[gate]\nmax_lines = 900");
+    laptop.sh("git checkout -qb change; git commit -qam 'Finish the draft'");
+    let evidence =
+        ["--ci", "passed", "--review", "approved", "--coverage-delta", "0", "--rollback", "git revert"];
+    let ruling = laptop
+        .sayso(&[&["gate", "check", "--json", "--range", "main..change"], &evidence[..]].concat())
+        .json();
+    assert_eq!(ruling["reasons"], json!(["TOO_LARGE"]));
+    let arrived = eventually("the question arrives", || server.open_questions().pop());
+    assert!(arrived.to_string().contains("an afternoon of work"), "{arrived}");
+    server.answer(&ruling["question"], "once").ok();
+    eventually("the answer arrives", || {
+        (laptop.sayso(&["questions", "--json"]).json() == json!([])).then_some(())
+    });
+    let applied = laptop.sayso(&["gate", "apply", text(&ruling["question"])]);
+    assert_eq!(laptop.sh("git rev-parse main"), laptop.sh("git rev-parse change"), "{}", applied.stderr);
+}
+
+#[test]
 fn an_older_unsigned_or_foreign_policy_is_refused() {
     let (server, offered) = (Server::new(), Arc::new(Mutex::new(Value::Null)));
     let signed = |server: &Server| server.get("/v1/organisation")["policy"].clone();
