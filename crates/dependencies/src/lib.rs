@@ -11,6 +11,7 @@ mod graph;
 mod layout;
 mod licences;
 mod listing;
+mod registries;
 mod span;
 mod vendored;
 
@@ -18,6 +19,7 @@ use sayso_core::change::{Change, Finding};
 
 pub use formats::is_lock_file;
 pub use licences::is_denied;
+pub use registries::redirect;
 
 /// Each list is sorted, and holds nothing twice.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use sayso_core::{Decision, Verdict, path};
 use crate::applying::{Target, refuse};
 use crate::gate::{Gate, Proposal};
 use crate::record::stated;
+use crate::repository::{Range, Repository};
 use crate::ruling::Ruling;
 
 const VARIABLE: &str = "SAYSO_CREDENTIAL";
@@ -25,6 +26,7 @@ impl Gate {
         target: Target<'_>,
     ) -> Result<i32> {
         let Target { program: mut door, credential, .. } = target;
+        self.check_work_tree(proposal)?;
         let secret = credential
             .or(stated(&proposal.record.credential))
             .map(|reference| self.resolve(reference))
@@ -67,9 +69,41 @@ impl Gate {
         match verdict {
             None => refuse!("the command was not decided, and did not run"),
             Some(verdict) if verdict.decision != Decision::Allow && NOT_RUN.contains(&code) => {
-                refuse!("the door did not run the command: {}", verdict.summary)
+                refuse!(
+                    "the door did not run the command: {}. It needs rows that allow it, and those in the project's file count once you run `sayso trust`",
+                    verdict.summary
+                )
             }
             Some(_) => Ok(code),
+        }
+    }
+
+    /// The command sees the work tree, so that must be the very commit, and the base must still be the policy's source.
+    fn check_work_tree(&self, Proposal { range, record, .. }: &Proposal) -> Result<()> {
+        let repository = Repository::new(&self.engine, &self.workspace);
+        if let Some(Range { names: [name, _], base, head, .. }) = range {
+            let target = self.settings.target.clone().or_else(|| repository.full_name(name));
+            let target = target.context(
+                "its base is a bare commit, so the policy's [gate] must name its branch as `target`",
+            )?;
+            let tip = repository.commit(&target).with_context(|| format!("there is no branch `{target}`"))?;
+            if tip != *base && tip != *head {
+                refuse!("{target} is at {tip:.12}, and the change was decided against {base:.12}");
+            }
+        }
+        // A record may be about a repository elsewhere.
+        let commit = range.as_ref().map(|range| range.head.clone());
+        let Some(commit) = commit.or_else(|| repository.commit(stated(&record.commit)?)) else {
+            return Ok(());
+        };
+        if repository.commit("HEAD").as_ref() != Some(&commit) {
+            refuse!("the command runs in the work tree, so check out {commit:.12} first");
+        }
+        match repository.git(&["status", "--porcelain", "--untracked-files=normal"])?.lines().next() {
+            Some(line) => {
+                refuse!("the work tree holds what is not in {commit:.12}: {}", line.get(3..).unwrap_or(line))
+            }
+            None => Ok(()),
         }
     }
 

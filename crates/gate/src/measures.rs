@@ -12,7 +12,7 @@ use crate::settings::Settings;
 use crate::shown::Shown;
 
 /// Words that people write for nothing.
-const NOTHING: [&str; 7] = ["none", "null", "n/a", "no", "false", "-", "tbd"];
+const NOTHING: [&str; 9] = ["todo", "unknown", "none", "null", "n/a", "no", "false", "-", "tbd"];
 
 pub struct Case<'a> {
     pub record: &'a Record,
@@ -137,7 +137,7 @@ pub fn open_incident(case: &Case<'_>) -> Measure {
 
 pub fn dependency_major_bump(case: &Case<'_>) -> Measure {
     let found = case.shown.into_iter().flat_map(|Shown { dependencies, diff, .. }| {
-        [&dependencies.major_bumps, &dependencies.vendored, &dependencies.unread, &diff.submodules]
+        [&dependencies.major_bumps, &dependencies.vendored, &dependencies.unread, &diff.sources]
     });
     case.unless(case.record.dependency_major_bump, false, told(found.flatten()))
 }

@@ -18,10 +18,11 @@ const FOLDERS: [&str; 11] = [
     ".forgejo/workflows",
     ".gitea/workflows",
 ];
-/// In any folder, and with any ending.
-const FILES: [&str; 10] = [
+/// In any folder, and with the ending of a settings file.
+const FILES: [&str; 11] = [
+    "appveyor",
+    ".appveyor",
     "codeowners",
-    "jenkinsfile",
     ".gitlab-ci",
     ".travis",
     ".drone",
@@ -30,6 +31,15 @@ const FILES: [&str; 10] = [
     "bitbucket-pipelines",
     "cloudbuild",
     ".gitmodules",
+];
+/// Where a program that the policy's command names finds its recipes.
+const RECIPES: [(&str, &str); 6] = [
+    ("make gmake", "makefile gnumakefile"),
+    ("just", "justfile .justfile"),
+    ("task", "taskfile.yml taskfile.yaml"),
+    ("npm pnpm yarn bun", "package.json"),
+    ("rake", "rakefile"),
+    ("mise", "mise.toml .mise.toml"),
 ];
 const TOP: &str = "/project";
 
@@ -54,13 +64,18 @@ pub fn is_protected(file: &str, settings: &Settings) -> bool {
             .strip_prefix(name)
             .is_some_and(|ending| ["", ".yml", ".yaml", ".json", ".groovy"].contains(&ending))
     };
+    let has = |words: &str, word: &str| words.split(' ').any(|listed| listed == word);
+    let is_run = |word: &str| {
+        absolute(word) == whole
+            || RECIPES
+                .iter()
+                .any(|(programs, files)| has(programs, path::name(word)) && has(files, path::name(inside)))
+    };
+    let words = settings.command.iter().flat_map(|command| command.split_whitespace());
     // A link in place of a folder above one would stand for it.
     FOLDERS.iter().any(|folder| path::is_within(inside, folder) || path::is_within(folder, inside))
         || FILES.into_iter().any(is_named)
+        || path::name(inside).split('.').any(|part| part == "jenkinsfile")
         || covers(&settings.protected, file)
-        || settings
-            .command
-            .iter()
-            .flat_map(|command| command.split_whitespace())
-            .any(|word| absolute(word.trim_matches(['"', '\'', ';'])) == whole)
+        || words.map(|word| word.trim_matches(['"', '\'', ';'])).any(is_run)
 }

@@ -1,7 +1,8 @@
 //! What is stated about a change. The diff can only make it worse.
 
 use sayso_core::policy::gate::Moment;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a change record, which is a JSON object")]
@@ -14,16 +15,19 @@ pub struct Record {
     pub stated_intent: Option<String>,
     pub reversible: Option<bool>,
     pub rollback_ref: Option<String>,
+    #[serde(deserialize_with = "count")]
     pub consumers: Option<u64>,
     pub ci_status: Option<Ci>,
     pub coverage_delta: Option<f64>,
     pub open_incident: Option<String>,
+    #[serde(deserialize_with = "count")]
     pub records_affected: Option<u64>,
     pub review_state: Option<String>,
     pub dependency_major_bump: Option<bool>,
     pub licences: Option<Vec<String>>,
     pub touches_pii: Option<bool>,
     pub paths: Option<Vec<String>>,
+    #[serde(deserialize_with = "count")]
     pub lines_changed: Option<u64>,
     pub author: Option<String>,
     pub branch: Option<String>,
@@ -85,6 +89,14 @@ impl std::fmt::Display for PullRequest {
             Self::Name(name) => formatter.write_str(name),
         }
     }
+}
+
+/// Tables of data export 6 as `6.0`.
+fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    let whole = |number: f64| (number >= 0.0 && number.fract() == 0.0).then_some(number as u64);
+    let number = Option::<serde_json::Number>::deserialize(deserializer)?;
+    let read = number.map(|number| number.as_u64().or_else(|| whole(number.as_f64()?)));
+    read.map(|count| count.ok_or_else(|| D::Error::custom("expected a whole number, from 0"))).transpose()
 }
 
 /// A blank text states nothing.

@@ -13,6 +13,7 @@ mod parse;
 mod route;
 mod rows;
 mod split;
+mod template;
 mod write;
 
 use std::collections::HashMap;
@@ -46,6 +47,8 @@ struct Reader {
     is_looping: bool,
     is_migration: bool,
     depth: usize,
+    /// The bytes that templates have given so far.
+    filled: usize,
 }
 
 /// Outside a migration, sqlc's files and statements with parameters are an application's queries, and give nothing.

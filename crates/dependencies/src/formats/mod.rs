@@ -7,7 +7,7 @@ mod npm;
 mod npm_locks;
 mod pnpm;
 mod pyproject;
-mod requirements;
+pub mod requirements;
 mod toml_lines;
 mod toml_locks;
 mod tree;

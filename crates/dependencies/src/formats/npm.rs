@@ -83,7 +83,12 @@ pub fn entry(name: &str, range: &str) -> Entry {
     let bare = Entry::new(name, "");
     match range.split_once(':') {
         // An alias keeps its own name, since that is what the code imports.
-        Some(("npm" | "jsr", rest)) => Entry::new(name, split_name(rest).map_or(rest, |(_, range)| range)),
+        Some(("npm" | "jsr", rest)) => match split_name(rest) {
+            Some((other, range)) if other != name => {
+                Entry::new(name, range).with_origin(Origin::Url(other.to_owned()))
+            }
+            aliased => Entry::new(name, aliased.map_or(rest, |(_, range)| range)),
+        },
         Some(("workspace", rest)) if rest.starts_with('.') => bare.with_origin(Origin::Path(rest.to_owned())),
         Some(("workspace", rest)) => {
             Entry::new(split_name(rest).map_or(name, |(name, _)| name), "").with_origin(Origin::Member)

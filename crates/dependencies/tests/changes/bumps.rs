@@ -26,6 +26,8 @@ fn ranges() {
         (npm, "1 - 2", "1 - 3", true),
         (npm, ">1", ">=2", false),
         (npm, "^1.0.0", "npm:a@^2", true),
+        (npm, "^1.0.0", "npm:b@^1", true),
+        (npm, "npm:b@^1", "npm:b@^1.2", false),
         (npm, "^1.0.0", "github:b/a", true),
         (npm, "^1.0.0", "b/a", true),
         (npm, "github:b/a#1abc", "git+ssh://git@github.com/b/a.git#2def", false),

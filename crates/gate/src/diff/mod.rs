@@ -24,7 +24,8 @@ pub struct Diff {
     pub secrets: Vec<Finding>,
     /// Files whose lines could not be read or counted.
     pub unseen: Vec<Finding>,
-    pub submodules: Vec<Finding>,
+    /// Code that is now fetched from elsewhere.
+    pub sources: Vec<Finding>,
     pub binaries: usize,
     /// Without lock files, and not yet masked.
     pub text: String,
@@ -44,6 +45,7 @@ impl Diff {
         let is_lock = file.old.iter().chain(&file.new).all(|name| sayso_dependencies::is_lock_file(name));
         *(if is_lock { &mut self.lock_lines } else { &mut self.lines }) += count;
         self.search(path, marked('+'), marked('-'), "", settings);
+        self.sources.extend(sayso_dependencies::redirect(path, marked('+')));
 
         let side = |prefix: &str, name: &Option<String>| {
             name.as_ref().map_or("/dev/null".to_owned(), |name| format!("{prefix}/{}", name.escape_debug()))

@@ -51,7 +51,7 @@ pub fn of_range<'a>(
             _ => repository.object(object),
         };
         let finding = |what: &str| Finding { path: name_of(&file).to_owned(), what: what.to_owned() };
-        diff.submodules.extend(
+        diff.sources.extend(
             (new_mode == SUBMODULE && old_object != new_object)
                 .then(|| finding("points a submodule at other code")),
         );
@@ -69,6 +69,11 @@ pub fn of_range<'a>(
     }
     let (base, head) = (Tree::new(repository, &range.fork), Tree::new(repository, &range.head));
     diff.search_history(repository, range, &read, settings)?;
+    let messages = repository.git(&["rev-list", "--format=%B", &range.head, "--not", &range.base])?;
+    diff.secrets.extend(
+        sayso_ledger::find_credential(&messages)
+            .map(|kind| Finding { path: "a commit's message".to_owned(), what: format!("holds {kind}") }),
+    );
     Ok((diff, base, head))
 }
 

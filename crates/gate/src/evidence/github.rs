@@ -38,7 +38,9 @@ impl Event {
             ("/workflow_run/pull_requests/0/base/sha", "/workflow_run/head_sha"),
             ("/before", "/after"),
         ];
-        ends.into_iter().find_map(|(base, head)| Some(format!("{}..{}", self.text(base)?, self.text(head)?)))
+        // A push that makes or removes a branch has zeros for one end.
+        let commit = |end| self.text(end).filter(|commit| commit.contains(|digit| digit != '0'));
+        ends.into_iter().find_map(|(base, head)| Some(format!("{}..{}", commit(base)?, commit(head)?)))
     }
 
     pub(super) fn add_to(&self, source: &mut Source) {

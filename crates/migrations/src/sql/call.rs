@@ -3,7 +3,7 @@
 use sqlparser::tokenizer::Token;
 
 use super::cursor::{Cursor, is_any, string, text};
-use super::{Reader, Routine, lex};
+use super::{Reader, Routine, lex, template};
 use crate::personal;
 use crate::step::Step;
 
@@ -11,7 +11,7 @@ use crate::step::Step;
 const PURE: &str = "setval nextval currval set_config current_setting pg_get_serial_sequence pg_advisory_lock \
     pg_advisory_xact_lock pg_advisory_unlock pg_notify pg_sleep create_hypertable diesel_manage_updated_at \
     addgeometrycolumn coalesce nullif count max \
-    min sum avg now lower upper concat format cast length array_agg string_agg row_number database version \
+    min sum avg now lower upper concat format replace cast length array_agg string_agg row_number database version \
     to_regclass greatest least if select from join on where and or not in exists any all as over using values filter";
 const DESTRUCTIVE: &[&str] = &["drop", "delete", "truncate", "purge", "remove", "exec", "execute", "unlink"];
 
@@ -46,13 +46,27 @@ impl Reader {
         } else if !argument.is_at("sp_addextendedproperty sp_updateextendedproperty sp_refreshview") {
             let is_named = matches!(argument.0.first(), Some(Token::Word(_))) && !argument.is_at(PURE);
             match argument.name().filter(|_| is_named) {
-                Some(name) => self.call(&name),
+                Some(name) => self.call_with(&name, argument),
                 None => {
                     self.steps.push(Step::Loss { what: "runs dynamic SQL, which could hide a drop".into() })
                 }
             }
         }
         Some(())
+    }
+
+    fn call_with(&mut self, name: &str, mut rest: Cursor<'_>) {
+        let filled = match (self.routines.get(name), rest.group()) {
+            (Some(Routine::Defined(definition)), Some(arguments)) if self.filled < template::MOST_BYTES => {
+                self.filled += definition.iter().filter_map(string).map(str::len).sum::<usize>();
+                template::filled(Cursor(definition), arguments)
+            }
+            _ => None,
+        };
+        let Some(sql) = filled else { return self.call(name) };
+        self.filled += sql.len();
+        self.called += &sql;
+        self.block(&lex::tokens(&sql));
     }
 
     fn call(&mut self, name: &str) {

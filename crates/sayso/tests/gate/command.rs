@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::project::record;
+use crate::project::{SMALL, record};
 use crate::world::{Ran, World, finish};
 
 const SECRET: &str = "made-up-and-plain";
@@ -58,4 +58,35 @@ fn the_command_goes_through_the_door() {
 #[test]
 fn a_command_that_fails_is_reported() {
     apply(&deploying("false"), "env:DEPLOY_TOKEN").says(1, "ended with 1");
+}
+
+#[test]
+fn the_command_runs_only_on_the_commit_that_was_decided() {
+    let world = deploying("make build");
+    world.propose(&SMALL);
+    world.gate("apply", &[]).says(1, "so check out");
+    world.sh("git checkout -q change; touch GNUmakefile");
+    world.gate("apply", &[]).says(1, "holds what is not in");
+    world.sh("rm GNUmakefile");
+    world.gate("apply", &["--range", &format!("{}..change", world.commit_of("main"))]).says(2, "as `target`");
+    assert!(!world.project.join("deployed").exists());
+    world.gate("apply", &[]).says(0, "the command has run");
+}
+
+#[test]
+fn a_base_that_has_moved_on_stops_the_command() {
+    let world = deploying("make build");
+    world.land_gate("target = 'main'");
+    world.propose(&SMALL);
+    let range = format!("{}..change", world.commit_of("main"));
+    world.land_gate("target = 'main'\n[[gate.freeze]]\nfrom = 2020-01-01");
+    world.sh("git checkout -q change");
+    world.gate("apply", &["--range", &range]).says(1, "the change was decided against");
+}
+
+#[test]
+fn the_commands_recipes_are_protected() {
+    let world = deploying("make build");
+    world.propose(&[("Makefile", "build:\n\ttrue\n")]);
+    world.finds(&[], &["PROTECTED_PATH"]);
 }

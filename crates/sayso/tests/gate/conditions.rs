@@ -130,8 +130,10 @@ fn major_bumps_in_each_ecosystem() {
             world.finds(&[], reasons);
         }
     }
-    world.propose(&[("vendor/clock/clock.c", "int now;\n")]);
-    world.finds(&[], &["DEPENDENCY_MAJOR_BUMP"]);
+    for file in [("vendor/clock/clock.c", "int now;\n"), (".npmrc", "registry=https://packages.example\n")] {
+        world.propose(&[file]);
+        world.finds(&[], &["DEPENDENCY_MAJOR_BUMP"]);
+    }
 }
 
 #[test]
@@ -188,6 +190,23 @@ fn a_secret_refuses_when_it_is_added_and_is_never_shown() {
 }
 
 #[test]
+fn passwords_count_outside_samples_and_tokens_in_messages() {
+    let (world, assigned) = (World::clean(), "password = 'q8Zr3LmX9vT2kPw7Yb4NcD6s'\n");
+    for (path, line, is_secret) in [
+        ("docker-compose.yml", assigned, true),
+        ("src/latest.py", assigned, true),
+        ("tests/login.py", assigned, false),
+        ("settings.ini", "url = postgres://admin:M4deUpW0rds@db.example/shop\n", true),
+        ("settings.ini", "url = postgres://admin:${DB_PASS_1st}@db.example/shop\n", false),
+    ] {
+        world.propose(&[(path, line)]);
+        world.finds(&[], if is_secret { &["SECRET_IN_DIFF"] } else { &[] });
+    }
+    world.propose_by(&format!("git commit -q --allow-empty -m 'Use {}'", token()));
+    world.finds(&[], &["SECRET_IN_DIFF"]);
+}
+
+#[test]
 fn protected_paths() {
     let world = World::clean();
     world.propose(&[(".github/ISSUE_TEMPLATE/bug.md", "Bug\n"), ("docs/sayso/policy.toml", "\n")]);
@@ -196,7 +215,7 @@ fn protected_paths() {
         ".github/workflows/a.yml",
         ".GitHub/Workflows/a.yml",
         ".sayso/policy.toml",
-        "ops/Jenkinsfile",
+        "ops/Jenkinsfile.release",
         ".gitlab-ci.yml",
     ] {
         world.propose(&[(path, "version = 1\n")]);

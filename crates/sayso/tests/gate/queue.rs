@@ -11,7 +11,7 @@ fn results(ran: &Ran) -> Vec<Value> {
 
 fn four() -> [Value; 4] {
     [
-        json!({ "id": "fine" }),
+        json!({ "id": "fine", "lines_changed": 6.0 }),
         json!({ "id": "red", "ci_status": "failed" }),
         json!({ "id": "paperwork", "rollback_ref": null }),
         json!({ "id": "live", "environment": "production" }),

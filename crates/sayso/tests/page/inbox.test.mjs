@@ -113,7 +113,7 @@ pageTest(
     assert.equal(service.decideHere("rm -rf src").decision, "ask");
 
     await button(card(page, raced), "Allow once").click();
-    await sees(card(page, raced).getByRole("alert"), "someone else answered it");
+    await sees(card(page, raced).getByRole("alert"), "it was answered already");
     await sees(card(page, raced), "Your answer was not taken");
     assert.equal((await service.decide(fetches("a"))).decision, "deny");
   },

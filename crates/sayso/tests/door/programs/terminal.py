@@ -1,11 +1,13 @@
 """terminal.py CUE KEYS PROGRAM...: runs a program on a new terminal, types KEYS once CUE shows, and prints the screen."""
 import os
 import pty
+import signal
 import sys
 
 cue, keys, *program = sys.argv[1:]
 child, terminal = pty.fork()
 if child == 0:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits it ignored.
     os.execvp(program[0], program)
 screen = b""
 try:
