@@ -13,4 +13,4 @@ mod transport;
 
 pub use advisor::Advisor;
 pub use error::AdvisorError;
-pub use note::Note;
+pub use note::{Note, field_in};

@@ -30,7 +30,7 @@ impl Note {
         let unfenced = reply.lines().filter(|line| !is_fence(line)).collect::<Vec<_>>().join("\n");
         let (text, contradicts) = match answer_in(reply) {
             Some(answer) => answer,
-            None if is_prose(&unfenced) => (unfenced, false),
+            None if is_prose(&unfenced) => in_prose(&unfenced),
             None => return Err(AdvisorError::Reply("is not the note that was asked for")),
         };
         let text = tidy(&text);
@@ -46,15 +46,28 @@ impl Note {
     }
 }
 
-/// The first JSON object with the words asked for, whatever stands around it.
-fn answer_in(reply: &str) -> Option<(String, bool)> {
+/// The value under `name`, in any letter case, in the first JSON object that has one, whatever stands around that.
+pub fn field_in(reply: &str, name: &str) -> Option<Value> {
     reply.match_indices('{').take(MAX_BRACES_TRIED).find_map(|(at, _)| {
         let object = Deserializer::from_str(reply.get(at..)?).into_iter::<Value>().next()?.ok()?;
-        let fields = object.as_object()?;
-        let field =
-            |name| fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-        Some((field("plain")?.as_str()?.to_owned(), field("contradicts").is_some_and(is_yes)))
+        Some(object.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.clone())
     })
+}
+
+fn answer_in(reply: &str) -> Option<(String, bool)> {
+    Some((
+        field_in(reply, "plain")?.as_str()?.to_owned(),
+        field_in(reply, "contradicts").as_ref().is_some_and(is_yes),
+    ))
+}
+
+/// Small models write the two fields as lines.
+fn in_prose(reply: &str) -> (String, bool) {
+    let (text, flag) = reply.rsplit_once("contradicts:").unwrap_or((reply, ""));
+    (
+        text.trim_start().trim_start_matches("plain:").to_owned(),
+        is_yes(&flag.trim().trim_end_matches('.').into()),
+    )
 }
 
 fn is_yes(value: &Value) -> bool {

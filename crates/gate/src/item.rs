@@ -123,7 +123,7 @@ impl Gate {
             sections: sections
                 .into_iter()
                 .filter(|(_, lines)| !lines.is_empty())
-                .map(|(label, lines)| Section { label: label.to_owned(), lines })
+                .map(|(label, lines)| Section::new(label, lines))
                 .collect(),
             decide: ruling.to_decide(),
             diff,
@@ -138,6 +138,7 @@ impl Gate {
                 })
                 .collect(),
             source,
+            form: None,
         }
     }
 

@@ -50,7 +50,10 @@ fn wide_diff() -> Result<()> {
     for version in 0..2 {
         for file in 0..FILES {
             let line = |line: usize| {
-                format!("value_{file}_{line} = compute({})\n", if line % 20 == 0 { version } else { line })
+                format!(
+                    "value_{file}_{line} = compute({})\n",
+                    if line.is_multiple_of(20) { version } else { line }
+                )
             };
             let folder = home.path().join(format!("project/src/{}", file / 50));
             fs::create_dir_all(&folder)?;

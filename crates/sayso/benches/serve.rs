@@ -1,29 +1,20 @@
 //! Loads `sayso serve` from this machine, and checks that it stored what it answered. Run it with `scripts/bench serve`.
 
+mod serving;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
+
+use crate::serving::Home;
 
 const CONNECTIONS: usize = 32;
 const SECONDS: u64 = 30;
 const CASES: &str = include_str!("../tests/product/cases/everyday.txt");
-
-fn sayso(home: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sayso"));
-    command.args(arguments).arg("--json").env_clear().env("HOME", home);
-    command.envs(env::vars().filter(|(name, _)| name == "SAYSO_DATABASE_URL"));
-    command
-}
-
-fn field(json: &[u8], name: &str) -> Result<Value> {
-    serde_json::from_slice::<Value>(json)?.get(name).cloned().with_context(|| format!("no `{name}`"))
-}
 
 /// Sends one request after another until `end`. Gives the time that each took, and how many were asks.
 fn load(
@@ -69,22 +60,11 @@ fn mebibytes(process: u32, name: &str) -> Result<u64> {
 }
 
 fn measure(name: &str, commands: &[&str]) -> Result<()> {
-    // A temporary folder may lie in memory, where waiting for the disk costs nothing.
-    let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-    let printed = |arguments: &[&str], name| field(&sayso(home.path(), arguments).output()?.stdout, name);
-    let stored = || printed(&["log", "verify"], "entries")?.as_u64().context("no count");
-    let (token, before) = (printed(&["token", "create", "--role", "agent", "bench"], "token")?, stored()?);
-    let mut service = sayso(home.path(), &["serve", "--listen", "0", "--rate", "1000000"])
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let url = BufReader::new(service.stdout.take().context("no output")?)
-        .lines()
-        .next()
-        .context("no address")??;
-    let url = field(url.as_bytes(), "url")?;
-    let (address, token) =
-        url.as_str().and_then(|url| url.strip_prefix("http://")).zip(token.as_str()).context("no address")?;
-    let (began, process) = (Instant::now(), service.id());
+    let home = Home::new()?;
+    let stored = || home.printed(&["log", "verify"], "entries")?.as_u64().context("no count");
+    let (token, before, service) = (&home.token()?, stored()?, home.serve()?);
+    let address = service.url.trim_start_matches("http://");
+    let (began, process) = (Instant::now(), service.process.id());
     let end = began + Duration::from_secs(SECONDS);
     let loaded = thread::scope(|scope| {
         let clients = Vec::from_iter(
@@ -100,14 +80,13 @@ fn measure(name: &str, commands: &[&str]) -> Result<()> {
         anyhow::Ok((results.collect::<Result<Vec<_>>>()?, sizes, mebibytes(process, "VmHWM:")?))
     });
     let seconds = began.elapsed().as_secs_f64();
-    service.kill()?;
-    service.wait()?;
+    drop(service);
     let (results, sizes, peak) = loaded?;
     let asks: usize = results.iter().map(|(_, asks)| asks).sum();
     let mut times = Vec::from_iter(results.into_iter().flat_map(|(times, _)| times));
     times.sort();
     ensure!(
-        printed(&["log", "verify"], "ok")? == true && stored()? - before == times.len() as u64,
+        home.printed(&["log", "verify"], "ok")? == true && stored()? - before == times.len() as u64,
         "the ledger is not whole"
     );
     let at = |percent: usize| times.get(times.len() * percent / 100).copied().unwrap_or_default();

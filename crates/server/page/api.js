@@ -3,6 +3,8 @@
 const STORED_AS = "sayso-token";
 /** A little over the service's own limit. */
 const PATIENCE_MS = 25_000;
+/** A step's check waits for a model. */
+const TOOL_PATIENCE_MS = 600_000;
 
 export class Refusal extends Error {
   /**
@@ -54,24 +56,40 @@ export function onSignOutElsewhere(act) {
   addEventListener("storage", () => token && !storedToken() && act());
 }
 
+/** A number with more digits than a float holds stays text, where the browser gives its source. */
+function parsed(/** @type {string} */ text) {
+  /** @type {(key: string, value: unknown, context?: { source?: string }) => unknown} */
+  const exact = (_, value, { source = "" } = {}) =>
+    typeof value === "number" && source.length > 15 && String(value) !== source ? source : value;
+  return JSON.parse(text, exact);
+}
+
 /**
  * @param {"GET" | "POST" | "DELETE"} method
  * @param {string} path Below `/v1/`.
- * @param {object} [body]
+ * @param {object | string} [body] A string is JSON already.
  * @returns {Promise<any>}
  */
-export async function call(method, path, body) {
+export async function call(method, path, body, patience = PATIENCE_MS) {
   const sent = token;
   const headers = new Headers(sent ? { authorization: `Bearer ${sent}` } : {});
   if (body) headers.set("content-type", "application/json");
-  const request = { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) };
+  const text = typeof body === "string" ? body : JSON.stringify(body);
+  const request = { method, headers, body: text, signal: AbortSignal.timeout(patience) };
   const response = await fetch(`v1/${path}`, request).catch(() => null);
-  const reply = await response?.json().catch(() => null);
+  const reply = await response?.text().then(parsed).catch(() => null);
   if (response?.ok && reply) return reply;
   if (response?.status === 401 && sent && sent === token) events.dispatchEvent(new Event("unauthorized"));
-  throw new Refusal(
-    response?.status ?? 0,
-    reply?.error ?? "unreachable",
-    reply?.message ?? "the service does not answer",
-  );
+  const { code = reply?.error, message = reply?.message, issues = [] } = Object(reply?.error);
+  const cause = [message ?? "the service does not answer", issues.join("; ")].filter(Boolean).join(": ");
+  throw new Refusal(response?.status ?? 0, code ?? "unreachable", cause);
 }
+
+/**
+ * Calls one of the process tools, and gives its data.
+ * @param {string} tool
+ * @param {object | string} given
+ */
+export const callTool = async (tool, given) => (await call("POST", `process/${tool}`, given, TOOL_PATIENCE_MS)).data;
+
+export const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -1,11 +1,12 @@
 // One question, whatever its subject: its findings, a model's note, and the answers on offer.
 
-/** @import { Advice, Choice, Question } from "./types.js" */
+/** @import { Advice, Choice, Offer, Question } from "./types.js" */
 import { actionBody } from "./action.js";
 import { Refusal, call } from "./api.js";
 import { fill, html, setText } from "./dom.js";
 import { matterBody } from "./matter.js";
 import { button, problem, sentence } from "./parts.js";
+import { stepBody, stepOffers } from "./step.js";
 import { ago, moment, visible } from "./text.js";
 
 /** Longer than it takes to stop a finger that is already on its way. */
@@ -13,7 +14,7 @@ const HOLD_MS = 700;
 const MAX_NOTE = 1000;
 
 /** @type {Record<string, ((question: Question) => HTMLElement) | undefined>} By subject. */
-const BODIES = { action: actionBody, change: matterBody };
+const BODIES = { action: actionBody, change: matterBody, decision: matterBody, step: stepBody };
 
 /** @type {Record<Choice, { label: string, done: string }>} */
 const ANSWERS = {
@@ -34,7 +35,23 @@ const wordsFor = (subject, choice) =>
 /** @param {Question} question */
 function outcomeOf({ subject, answer, state }) {
   if (state === "stale") return "Stale: what it would do has changed.";
+  if (answer && subject === "step") return `Decided by ${visible(answer.by)}.`;
   return answer ? `${wordsFor(subject, answer.choice).done} by ${visible(answer.by)}.` : "No longer open.";
+}
+
+/**
+ * @param {Question} question
+ * @returns {Offer[]}
+ */
+function offersOf({ id, subject, choices, facts_hash, form }) {
+  if (form) return stepOffers(form);
+  const offer = (/** @type {Choice} */ choice) => ({
+    choice,
+    label: wordsFor(subject, choice).label,
+    send: async (/** @type {string | undefined} */ note) =>
+      outcomeOf(await call("POST", `questions/${id}/answer`, { answer: choice, note, facts_hash })),
+  });
+  return choices.filter((choice) => choice in ANSWERS).map(offer);
 }
 
 /**
@@ -77,12 +94,8 @@ export class Card {
     this.#steadily = steadily;
     const body = BODIES[question.subject]?.(question);
     // What cannot be shown cannot be answered.
-    for (const choice of body ? question.choices.filter((choice) => choice in ANSWERS) : []) {
-      this.#choices.append(
-        button(wordsFor(question.subject, choice).label, (event) => this.#answer(choice, event), {
-          "data-choice": choice,
-        }),
-      );
+    for (const offer of body ? offersOf(question) : []) {
+      this.#choices.append(button(offer.label, (event) => this.#answer(offer, event), { "data-choice": offer.choice }));
     }
     this.#asked.title = moment(question.asked_at);
     this.element = html(
@@ -164,21 +177,19 @@ export class Card {
   }
 
   /**
-   * @param {Choice} choice
+   * @param {Offer} offer
    * @param {MouseEvent} event
    */
-  async #answer(choice, event) {
+  async #answer(offer, event) {
     if (!this.#isReady || event.detail > 1) return;
-    const { id, facts_hash } = this.question;
     this.#isSending = true;
     this.#showReadiness();
     try {
-      const said = { answer: choice, note: this.note.value.trim() || undefined, facts_hash };
-      const answered = await call("POST", `questions/${id}/answer`, said);
+      const outcome = await offer.send(this.note.value.trim() || undefined);
       this.#isNoteSent = true;
       this.#steadily(() => {
         fill(this.#problem);
-        this.#settle(outcomeOf(answered));
+        this.#settle(outcome);
       });
     } catch (error) {
       this.#steadily(() => this.#showFailure(error));
@@ -192,6 +203,7 @@ export class Card {
   #showFailure(error) {
     const isFinal = error instanceof Refusal && [404, 409].includes(error.status);
     if (isFinal) this.#settle("Your answer was not taken.");
-    fill(this.#problem, problem(isFinal ? error : `${sentence(error)} Your answer is not confirmed`));
+    const isRefused = error instanceof Refusal && [400, 403].includes(error.status);
+    fill(this.#problem, problem(isFinal || isRefused ? error : `${sentence(error)} Your answer is not confirmed`));
   }
 }

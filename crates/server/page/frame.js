@@ -9,9 +9,10 @@ import { ledgerView } from "./ledger.js";
 import { button, heading, problem } from "./parts.js";
 import { policyView } from "./policy.js";
 import { pollQuestions } from "./poll.js";
+import { processesView } from "./processes.js";
 import { skillsView } from "./skills.js";
 
-const TITLES = ["Inbox", "Ledger", "Policy", "Skills", "Chart"];
+const TITLES = ["Inbox", "Ledger", "Policy", "Skills", "Chart", "Processes"];
 
 /**
  * @param {Identity} identity
@@ -34,6 +35,7 @@ export function showFrame(identity, signOut, signal) {
     Policy: () => policyView(identity),
     Skills: skillsView,
     Chart: chartView,
+    Processes: processesView,
   };
   let visits = 0;
   let hasFailed = false;

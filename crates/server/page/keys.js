@@ -13,7 +13,7 @@ export function keysDialog() {
   dialog.append(
     html("h2", {}, "Keys"),
     terms([
-      ["1 to 5", "Go to a view"],
+      ["1 to 6", "Go to a view"],
       ["j, k", "Go to the next or the previous question"],
       ["o, s, a, r", "Pick once, session, add the row or refuse"],
       ["Enter", "Give the answer that you picked"],
@@ -61,7 +61,7 @@ export function listenForKeys({ links, inbox, help }, signal) {
     else if (key === "j" || key === "k") inbox.step(key === "j" ? 1 : -1);
     else if (key === "/") search();
     else if (key === "?") help.showModal();
-    else if (/^[1-5]$/.test(key)) links[Number(key) - 1].click();
+    else if (/^[1-6]$/.test(key)) links[Number(key) - 1].click();
     else return false;
     return true;
   }

@@ -51,6 +51,64 @@
  * @property {Advice | null} advice
  * @property {{ choice: Choice, by: string } | null} answer
  * @property {Shown} shown
+ * @property {Form | null} [form]
+ */
+
+/**
+ * An answer's button. Sending it gives the outcome in words.
+ * @typedef {{ label: string, choice: string, send: (note: string | undefined) => Promise<string> }} Offer
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {string} type
+ * @property {string} [description]
+ * @property {boolean} [optional]
+ * @property {unknown[]} [one_of]
+ * @property {string | Field} [items]
+ */
+
+/**
+ * What a process's step takes for an answer.
+ * @typedef {object} Form
+ * @property {string} runId
+ * @property {string} workItemId
+ * @property {string} snapshot
+ * @property {string[]} decisions
+ * @property {Record<string, string | Field>} output
+ * @property {string[]} evidence
+ * @property {{ to: string, when?: string }[] | null} next
+ * @property {boolean} hasCandidate
+ */
+
+/**
+ * @typedef {object} ProcessMap
+ * @property {{ id: string, kind: string, detail: string }[]} nodes
+ * @property {{ from: string, to: string, label: string | null, is_rejection: boolean }[]} edges
+ */
+
+/**
+ * @typedef {object} Process
+ * @property {string} name
+ * @property {number} version
+ * @property {string} description
+ * @property {string[]} requires
+ * @property {Record<string, string>} roles
+ * @property {ProcessMap} map
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {string} id
+ * @property {string} process
+ * @property {number} version
+ * @property {string} mode
+ * @property {string} state
+ * @property {string | null} outcome
+ * @property {{ note: string | null } | null} ended
+ * @property {string} startedBy
+ * @property {string} startedAt
+ * @typedef {{ run: Run, data: { inputs: object, steps: object }, steps: { id: string, state: string | null }[] }} RunView
  */
 
 /**

@@ -21,7 +21,7 @@ use crate::service::{Caller, Service, blocking};
 
 const MAX_AT_ONCE: usize = 512;
 const FAILURES_A_SECOND: NonZeroU32 = NonZeroU32::MIN.saturating_add(49);
-const PATIENCE: Duration = Duration::from_secs(20);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 /// Checking the whole ledger takes as long as the ledger is.
 pub const UNHURRIED: &str = "/v1/ledger/verify";
 
@@ -115,7 +115,9 @@ pub async fn around(State(service): State<Arc<Service>>, request: Request, next:
             .at_once
             .try_acquire()
             .map_err(|_| too_many(format!("over {MAX_AT_ONCE} requests are waiting")))?;
-        let patience = if route == UNHURRIED { Duration::from_hours(24) } else { PATIENCE };
+        // A step's check waits for a model, which has a limit of its own.
+        let may_wait = route == UNHURRIED || route == crate::routes::TOOL || route.starts_with("/mcp");
+        let patience = if may_wait { Duration::from_hours(24) } else { PATIENCE };
         tokio::time::timeout(patience, next.run(request))
             .await
             .map_err(|_| Problem::unavailable("the request took over 20 seconds, so nothing is acknowledged"))

@@ -1,10 +1,11 @@
 //! The service: the same engine for an organisation, and the page where a person answers. `docs/service.md` is the manual.
 //!
 //! A request passes the `guard`, which checks its host, origin, token and rate. Its route's handler then runs on a thread
-//! that may wait for the database. A verdict's entry goes to the `appender`, and the reply waits until it is stored.
+//! that may wait for the database. A verdict's entry goes to a `batcher`, and the reply waits until it is stored.
 
 pub mod advice;
-mod appender;
+pub mod answering;
+mod batcher;
 mod chores;
 mod detached;
 mod guard;
@@ -18,6 +19,7 @@ mod problem;
 mod protocol;
 mod publishing;
 mod routes;
+mod runs;
 mod service;
 
 pub use detached::BACKGROUND;

@@ -18,6 +18,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use url::Url;
 
 use crate::guard::Guard;
+use crate::runs::Runs;
 use crate::service::{Records, Service};
 use crate::{chores, routes};
 
@@ -40,6 +41,8 @@ pub struct Options {
     pub webhook: Option<Url>,
     /// Requests a second, for each token.
     pub rate: NonZeroU32,
+    /// Of an agent's claim on a step.
+    pub lease_seconds: u32,
 }
 
 /// Serves until a signal. `ready` is given the address once requests are taken.
@@ -97,7 +100,12 @@ fn start(options: &Options, url: &str, port: u16) -> Result<Arc<Service>> {
         file.map_or(Ok(()), |file| chores::publish_file(records, file))
     };
     publish(&records)?;
-    let service = Arc::new(Service::new(records, local, Guard::new(hosts.clone(), options.rate))?);
+    let mut processes = records.processes()?;
+    (processes.advisor, processes.lease_seconds) =
+        (Advisor::configured(&folders.config)?, options.lease_seconds);
+    let runs = Runs::start(processes, options.tls.is_some())?;
+    let service = Arc::new(Service::new(records, local, Guard::new(hosts.clone(), options.rate), runs)?);
+    chores::start(&service, "timers", |service| Ok(service.runs.processes.wake()?))?;
     chores::start(&service, "policy", move |service| publish(&service.records).map(|()| false))?;
     chores::start(&service, "tidying", chores::tidy())?;
     if service.local.is_some() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::routes::{ROUTES, Route};
+use crate::routes::{ROUTES, Route, TOOL};
 
 fn content(schema: &str) -> Value {
     match schema {
@@ -47,6 +47,18 @@ pub fn document() -> serde_json::Result<Value> {
         } }),
         ),
     ]);
+    for (path, summary) in [
+        ("/mcp", "Speak MCP, with `decide` and the process tools"),
+        ("/mcp/process", "Speak MCP, with the process tools alone"),
+        (TOOL, "Call a process tool; the reply is its envelope"),
+    ] {
+        let tool = (path == TOOL).then(
+            || json!({ "name": "tool", "in": "path", "required": true, "schema": { "type": "string" } }),
+        );
+        let body = json!({ "required": true, "content": content("Object") });
+        let post = json!({ "summary": summary, "parameters": Value::from_iter(tool), "requestBody": body, "responses": responses("Object") });
+        paths.insert(path.to_owned(), json!({ "post": post }));
+    }
     for route in &ROUTES {
         if let Value::Object(methods) = paths.entry(route.path).or_insert(json!({})) {
             methods.insert(route.method.as_str().to_lowercase(), operation(route));

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use sayso_core::text::printable;
 use sayso_engine::EngineError;
 use sayso_ledger::mask;
+use sayso_process::Failure;
 use sayso_store::StoreError;
 use serde_json::json;
 
@@ -51,6 +52,22 @@ impl std::error::Error for Problem {}
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         Self::unavailable(format!("the database failed, so nothing is acknowledged: {error}"))
+    }
+}
+
+pub fn status_of(failure: &Failure) -> StatusCode {
+    match failure.code {
+        "forbidden" => StatusCode::FORBIDDEN,
+        "not_found" => StatusCode::NOT_FOUND,
+        "stale" | "conflict" => StatusCode::CONFLICT,
+        "retry" => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::BAD_REQUEST,
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Self::new(status_of(&failure), failure.code, failure.message)
     }
 }
 

@@ -8,18 +8,20 @@ use sayso_engine::organisation::Published;
 use sayso_engine::remote::{Desk, Remote};
 use sayso_engine::{EngineError, Folders};
 use sayso_ledger::Signer;
+use sayso_process::Processes;
 use sayso_store::{Address, Database, NewEntry, Pool, Token};
 use serde_json::Value;
 
-use crate::appender::Appender;
+use crate::batcher::Batcher;
 use crate::guard::Guard;
 use crate::metrics::Metrics;
 use crate::problem::Problem;
+use crate::runs::Runs;
 
 /// The service's database and key, which an operator's verbs use too.
 pub struct Records {
-    pub pool: Pool,
-    pub signer: Signer,
+    pub pool: Arc<Pool>,
+    pub signer: Arc<Signer>,
 }
 
 impl Records {
@@ -30,7 +32,16 @@ impl Records {
             Address::Sqlite(file) => Signer::open(file.parent().unwrap_or(file))?,
             Address::Postgres(_) => pool.writer()?.shared_signer()?,
         };
-        Ok(Self { pool, signer })
+        Ok(Self { pool: pool.into(), signer: signer.into() })
+    }
+
+    pub fn processes(&self) -> Result<Processes> {
+        Ok(Processes::new(Arc::clone(&self.pool), Arc::clone(&self.signer))?)
+    }
+
+    fn append_all(&self, entries: &[NewEntry]) -> Result<(), Problem> {
+        let database = self.pool.writer()?;
+        Ok(database.transaction(|| database.append(&self.signer, entries))?)
     }
 
     /// Adds an entry to the ledger, inside a transaction on `database`.
@@ -43,7 +54,8 @@ pub struct Service {
     pub records: Arc<Records>,
     /// Present if the database is this machine's own, whose questions and ledger the page then shows too.
     pub local: Option<Folders>,
-    appender: Appender,
+    appender: Batcher<NewEntry, Result<(), Problem>>,
+    pub runs: Runs,
     pub guard: Guard,
     pub metrics: Metrics,
     in_force: RwLock<Arc<InForce>>,
@@ -75,10 +87,12 @@ impl InForce {
 }
 
 impl Service {
-    pub fn new(records: Records, local: Option<Folders>, guard: Guard) -> Result<Self> {
+    pub fn new(records: Records, local: Option<Folders>, guard: Guard, runs: Runs) -> Result<Self> {
         let records = Arc::new(records);
-        let (in_force, appender) = (InForce::load(&records)?.into(), Appender::start(Arc::clone(&records))?);
-        Ok(Self { records, local, appender, guard, metrics: Metrics::new(), in_force })
+        let (in_force, shared) = (InForce::load(&records)?.into(), Arc::clone(&records));
+        let appender =
+            Batcher::start("appender", move |entries| vec![shared.append_all(&entries); entries.len()])?;
+        Ok(Self { records, local, appender, runs, guard, metrics: Metrics::new(), in_force })
     }
 
     /// Each request asks the database, so a revocation or a new policy holds on every replica at once.
@@ -96,7 +110,7 @@ impl Service {
 
     /// A verdict may be given once this has returned.
     pub async fn store_verdict(&self, decision: Decision, entry: NewEntry) -> Result<(), Problem> {
-        self.appender.append(entry).await.inspect(|()| self.metrics.verdict(decision))
+        self.appender.write(entry).await?.inspect(|()| self.metrics.verdict(decision))
     }
 
     pub fn desk<'a>(&'a self, caller: &'a Caller, is_hook: bool) -> Desk<'a> {

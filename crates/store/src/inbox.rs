@@ -71,6 +71,16 @@ impl Database {
         Ok(self.questions(clauses, values![Timestamp::now(), i64::from(most)])?.into_iter().rev().collect())
     }
 
+    /// As [`Self::open_questions`], with only the steps of `assignees`. A step's `session` is its assignee.
+    pub fn open_questions_for(&self, assignees: &[String], most: u32) -> Result<Vec<Question>> {
+        let mut given = values![Timestamp::now(), i64::from(most)].to_vec();
+        let is_own = crate::groups::is_among("session", assignees, &mut given);
+        let clauses = format!(
+            "state = 'open' AND until > $1 AND (subject <> 'step' OR {is_own}) ORDER BY asked_at DESC LIMIT $2"
+        );
+        Ok(self.questions(&clauses, &given)?.into_iter().rev().collect())
+    }
+
     pub fn open_questions_from(&self, origin: &str) -> Result<Vec<Question>> {
         let indexed = if origin.is_empty() { "" } else { "AND origin <> ''" };
         self.questions(
@@ -171,6 +181,15 @@ impl Database {
             &format!("UPDATE questions SET {done} = 1 WHERE {done} = 0 AND id = ({newest})"),
             values![ago(FRESH)],
         )
+    }
+
+    /// Has no note written for a question, and no announcement unless it `is_news`.
+    pub fn spare_chores(&self, id: &str, is_news: bool) -> Result<()> {
+        self.run(
+            "UPDATE questions SET advised = 1, announced = $2 WHERE id = $1",
+            values![id, i64::from(!is_news)],
+        )
+        .map(drop)
     }
 
     pub fn set_advice(&self, id: &str, advice: &str) -> Result<()> {

@@ -2,8 +2,11 @@
 
 use crate::database::Cause;
 
-const STEPS: [&str; 2] =
-    [include_str!("../migrations/1-questions.sql"), include_str!("../migrations/2-service.sql")];
+const STEPS: [&str; 3] = [
+    include_str!("../migrations/1-questions.sql"),
+    include_str!("../migrations/2-service.sql"),
+    include_str!("../migrations/3-processes.sql"),
+];
 
 /// The steps that a database at `version` lacks, each with the version that it leads to.
 pub(crate) fn steps_after(version: i64) -> Result<impl Iterator<Item = (i64, &'static str)>, Cause> {

@@ -1,5 +1,6 @@
 //! Policies: rows in sheets, and sheets in layers. `docs/policy.md` is the manual.
 
+pub mod decisions;
 mod error;
 mod fault;
 pub mod gate;
@@ -48,6 +49,7 @@ pub struct Sheet {
     pub limits: Limits,
     pub skill: Option<SkillMark>,
     pub gate: Option<Box<gate::Table>>,
+    pub decisions: Option<Box<decisions::Table>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

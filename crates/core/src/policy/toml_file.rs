@@ -28,6 +28,7 @@ struct File {
     unconfined: Patterns,
     limits: Limits,
     gate: Option<Box<super::gate::Table>>,
+    decisions: Option<Box<super::decisions::Table>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -112,6 +113,7 @@ pub fn read(name: &str, text: &str, is_skills: bool) -> Result<Sheet, PolicyErro
         limits: file.limits,
         skill: None,
         gate: file.gate,
+        decisions: file.decisions,
     })
 }
 

@@ -12,7 +12,7 @@ use crate::EngineError;
 use crate::record::{MAX_RECORDED, command_of, masked_start, targets_of, title_of};
 
 /// The first is that of a question with no [`Matter`].
-const SUBJECTS: [&str; 2] = ["action", "change"];
+const SUBJECTS: [&str; 4] = ["action", "change", "decision", "step"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Action {
@@ -68,7 +68,12 @@ impl Action {
             asked_at: Timestamp::now(),
             times: 1,
             state: State::Open,
-            until: in_hours(OPEN_HOURS),
+            // An agent asks again, but a recorded decision or a run would wait for ever.
+            until: if self.matter.as_ref().is_none_or(|matter| matter.subject == "change") {
+                in_hours(OPEN_HOURS)
+            } else {
+                Timestamp::MAX
+            },
             answer: None,
             body: serde_json::to_string(self)?,
             origin: origin.stored(),
@@ -78,6 +83,10 @@ impl Action {
 
     pub fn offers(&self, choice: Choice) -> bool {
         self.verdict.choices.iter().any(|offered| offered == choice.as_str())
+    }
+
+    pub fn form(&self) -> Option<&Value> {
+        self.matter.as_ref()?.form.as_ref()
     }
 
     pub fn title(&self) -> String {

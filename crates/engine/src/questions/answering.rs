@@ -89,6 +89,9 @@ impl Reply<'_> {
             None if is_final && (question.state != State::Open || question.until < Timestamp::now()) => {
                 return Err(Rejection::Over);
             }
+            _ if action.form().is_some() => {
+                return Err(Rejection::NotOffered(choice, "`sayso process decide` answers it"));
+            }
             _ if action.offers(choice) => {}
             _ if action.offers(Choice::Session) => {
                 return Err(Rejection::NotOffered(choice, "inline code is learned for a session at most"));

@@ -96,7 +96,7 @@ impl<'a> Card<'a> {
             reaches: facts.connects.iter().map(String::as_str).collect(),
             undo: match () {
                 () if action.matter.is_some() => "unknown",
-() if has("no") => "no",
+                () if has("no") => "no",
                 () if !facts.unread.is_empty() || facts.effects_omitted > 0 => "unknown",
                 () if has("with-effort") => "with-effort",
                 () => "yes",
@@ -107,8 +107,8 @@ impl<'a> Card<'a> {
             facts_hash: &verdict.facts_hash,
             asked_by: Origin::of(&question.origin).caller(),
             advice: question.advice.as_deref().and_then(|advice| serde_json::from_str(advice).ok()),
-matter: action.matter.as_deref().map(|Matter { title, reasons, sections, diff, covers, .. }| json!({ "title": title, "reasons": reasons, "sections": sections, "diff": diff, "covers": covers })),
-action,
+            matter: action.matter.as_deref().map(Matter::listed),
+            action,
         }
     }
 
@@ -236,13 +236,23 @@ pub fn claim_in_words(intent: &str) -> String {
 }
 
 impl Matter {
+    fn listed(&self) -> Value {
+        let Self { title, reasons, sections, diff, covers, form, .. } = self;
+        json!({ "title": title, "reasons": reasons, "sections": sections, "diff": diff, "covers": covers, "form": form })
+    }
+
     /// As a terminal shows it, without the diff.
     pub fn lines(&self, intent: Option<&str>, advice: Option<&Value>) -> Vec<String> {
         let mut lines = vec![undisguised(&self.title, 300), undisguised(&self.reasons.join(", "), MAX_LINE)];
         for section in &self.sections {
             lines.push(format!("{}:", undisguised(&section.label, 100)));
-            lines.extend(
+            let shown = Vec::from_iter(
                 section.lines.iter().take(MAX_LINES).map(|line| format!("  {}", undisguised(line, MAX_LINE))),
+            );
+            let is_cut = section.lines.len() > MAX_LINES || shown.iter().any(|line| line.ends_with('…'));
+            lines.extend(shown);
+            lines.extend(
+                is_cut.then(|| "  It is cut here, and `sayso questions --json` has all of it.".to_owned()),
             );
         }
         lines.extend(intent.map(|intent| format!("Claim:  {}", claim_in_words(intent))));

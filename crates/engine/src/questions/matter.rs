@@ -16,7 +16,7 @@ use crate::{Engine, EngineError, Workspace, careful_git};
 const SEAL: &str = "seal";
 
 /// Its texts are masked already.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Matter {
     pub subject: String,
     pub title: String,
@@ -36,6 +36,9 @@ pub struct Matter {
     pub revisions: BTreeMap<String, String>,
     /// What its subject needs to find it again. It stays on this machine.
     pub source: Value,
+    /// What a process's step takes for an answer. Only its run can take one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Value>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -52,6 +55,12 @@ pub struct Seal {
     pub by: String,
     pub at: Timestamp,
     pub until: Timestamp,
+}
+
+impl Section {
+    pub fn new(label: &str, lines: impl IntoIterator<Item = String>) -> Self {
+        Self { label: label.to_owned(), lines: lines.into_iter().collect() }
+    }
 }
 
 impl Matter {
@@ -73,25 +82,31 @@ impl Matter {
             return Ok(standing.clone());
         }
         Self::withdraw(inbox, &earlier)?;
-        let mut verdict = Verdict::default();
-        (verdict.v, verdict.decision, verdict.facts_hash) = (1, Decision::Ask, facts_hash);
-        verdict.id = id_from(&format!("{exact} {}", Timestamp::now().as_nanosecond()));
-        (verdict.summary, verdict.row) =
-            (self.reasons.join(", "), self.reasons.first().cloned().unwrap_or_default());
-        verdict.question = Some(self.decide.clone());
-        verdict.choices = [Choice::Once, Choice::Refuse].map(|choice| choice.as_str().to_owned()).into();
-        let mut request = Request::tool(&self.subject, Map::new(), &workspace.top);
-        request.intent = intent;
-        let asked = Action {
-            request,
-            workspace: workspace.top.clone(),
-            verdict,
-            recheck: None,
-            matter: Some(self.into()),
-        };
+        let id = id_from(&format!("{exact} {}", Timestamp::now().as_nanosecond()));
+        let asked = self.into_action(id, facts_hash, &workspace.top, intent, &[Choice::Once, Choice::Refuse]);
         let (project, keys) = (workspace.project.repository.clone(), Keys { action, exact, stops: None });
         let question = asked.question(Origin::Here, project, String::new(), keys)?;
         Ok(inbox.add_question(&question).map(|()| question)?)
+    }
+
+    /// As the inbox keeps it.
+    pub fn into_action(
+        self,
+        id: String,
+        facts_hash: String,
+        place: &str,
+        intent: Option<String>,
+        choices: &[Choice],
+    ) -> Action {
+        let mut verdict = Verdict::default();
+        (verdict.v, verdict.id, verdict.decision, verdict.facts_hash) = (1, id, Decision::Ask, facts_hash);
+        (verdict.summary, verdict.row) =
+            (self.reasons.join(", "), self.reasons.first().cloned().unwrap_or_default());
+        verdict.question = Some(self.decide.clone());
+        verdict.choices = choices.iter().map(|choice| choice.as_str().to_owned()).collect();
+        let mut request = Request::tool(&self.subject, Map::new(), place);
+        request.intent = intent;
+        Action { request, workspace: place.to_owned(), verdict, recheck: None, matter: Some(self.into()) }
     }
 
     /// What the questions about one `thing` are found by.
@@ -110,6 +125,9 @@ impl Matter {
 
 impl Engine {
     pub(super) fn has_moved(&self, action: &Action, matter: &Matter) -> Result<bool, EngineError> {
+        if matter.revisions.is_empty() {
+            return Ok(false);
+        }
         let places = self.workspace(&action.workspace, &[])?.places;
         let commit_of = |name: &str| {
             let mut git = careful_git(&places, &self.folders.home, &[])?;

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod decide;
+mod decision;
 mod doctor;
 mod gate;
 mod harness;
@@ -10,6 +11,7 @@ mod learned;
 mod mcp;
 mod output;
 mod policy;
+mod process;
 mod project;
 mod questions;
 mod rehearse;
@@ -64,7 +66,7 @@ enum Verb {
     Answer(questions::answer::Arguments),
     /// Have the configured model put a question into plainer words
     Advise(questions::advise::Arguments),
-    /// Offer `decide` and `run` as MCP tools, on standard input and output
+    /// Offer `decide`, `run` and `record_decision` as MCP tools, on standard input and output
     Mcp(mcp::Arguments),
     /// Answer one hook event from a harness
     Hook(hook::Arguments),
@@ -91,6 +93,11 @@ enum Verb {
     /// Check, approve and apply proposed code changes
     #[command(subcommand, after_help = "Example:\n  sayso gate check --range main..HEAD")]
     Gate(Box<gate::Verb>),
+    /// Record an agent's decisions in git, and list them
+    #[command(subcommand, after_help = "Example:\n  sayso decision list")]
+    Decision(Box<decision::Verb>),
+    /// Check, publish and run processes with people in them
+    Process(Box<process::Arguments>),
     /// Read or verify the ledger
     Log(log::Arguments),
     /// Judge past calls again, from the ledger or from transcripts, and run nothing
@@ -136,11 +143,12 @@ fn run_verb() -> Result<ExitCode> {
     if let Some(answered) = harness::plain_hook_call() {
         return answered;
     }
-    let Arguments { verb, json } = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() => return Ok(error.print().map(|()| error_code())?),
-        Err(help) => help.exit(),
-    };
+    let Arguments { verb, json } =
+        match Arguments::try_parse_from(decision::with_flags_repeated(env::args_os())) {
+            Ok(arguments) => arguments,
+            Err(error) if error.use_stderr() => return Ok(error.print().map(|()| error_code())?),
+            Err(help) => help.exit(),
+        };
     let output = Output { json };
     match verb {
         Verb::Decide(arguments) => decide::run(arguments, output),
@@ -159,6 +167,8 @@ fn run_verb() -> Result<ExitCode> {
         Verb::Workspace { verb } => project::workspace(verb, output),
         Verb::Skill(verb) => skill::run(verb, output),
         Verb::Gate(verb) => gate::run(*verb, output),
+        Verb::Decision(verb) => decision::run(*verb, output),
+        Verb::Process(arguments) => process::run(*arguments, output),
         Verb::Log(arguments) => log::run(&arguments, output),
         Verb::Replay(arguments) => replay::run(&arguments, output),
         Verb::Stats(scope) => stats::run(&scope, output),

@@ -60,8 +60,7 @@ fn no_reply_moves_an_outcome() {
 
 #[test]
 fn the_model_sees_no_credential_author_or_branch_and_its_note_is_shown() {
-    let model =
-        Listener::start(|_, _| completion(r#"{"plain": "It lengthens the timeout.", "contradicts": true}"#));
+    let model = Listener::start(|_, _| completion("plain: It lengthens the timeout.\ncontradicts: true"));
     let world = advised_by(&model);
     let diff = format!(
         "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-KEY = '{}'\n+TIMEOUT = 90  # by agent-seven on quick/fix\n",
@@ -71,7 +70,7 @@ fn the_model_sees_no_credential_author_or_branch_and_its_note_is_shown() {
     for flags in [&[][..], &["--markdown"]] {
         world.check_text(&text, flags).says(3, "It lengthens the timeout.");
     }
-    world.sayso(&["questions"]).says(0, "It lengthens the timeout.");
+    world.sayso(&["questions"]).says(0, "at odds with the facts");
     let [sent] = &Vec::from_iter(model.bodies.try_iter())[..] else { panic!("the note was not kept") };
     assert!(
         sent.contains("TIMEOUT = 90")

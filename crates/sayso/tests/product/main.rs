@@ -8,6 +8,7 @@ mod bad_input;
 mod cases;
 mod catalog;
 mod contract;
+mod decisions;
 mod drafting;
 mod harnesses;
 mod hook;

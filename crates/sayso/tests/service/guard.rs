@@ -46,7 +46,19 @@ fn an_agent_reaches_only_what_deciding_needs() {
             .filter(|(method, path)| server.call(token, method, path, "").status != 403);
         Vec::from_iter(open.filter(|(method, _)| method != "GET").map(|(_, path)| path))
     };
-    assert_eq!(reached(&server.agent), ["/v1/sign-in", "/v1/decide", "/v1/hook/claude-code", "/v1/sync"]);
+    // Each process tool checks its caller's role itself.
+    assert_eq!(
+        reached(&server.agent),
+        [
+            "/v1/sign-in",
+            "/mcp",
+            "/mcp/process",
+            "/v1/process/{tool}",
+            "/v1/decide",
+            "/v1/hook/claude-code",
+            "/v1/sync"
+        ]
+    );
     assert!(!reached(&server.person).iter().any(|path| path.contains("policy") || path.contains("profiles")));
 
     let question = format!("/v1/questions/{}", text(&server.decide("rm -rf src")["id"]));

@@ -12,6 +12,7 @@ mod listener;
 mod mcp;
 mod operating;
 mod postgres;
+mod processes;
 mod questions;
 mod replicas;
 mod server;

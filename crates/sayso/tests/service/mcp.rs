@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::server::{CWD, Server, text};
 use crate::world::{Ran, World, finish};
 
-const SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/mcp-sdk");
+pub const SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/mcp-sdk");
 
 fn client(world: &World, mut plan: Value) -> Ran {
     assert!(Path::new(SDK).join("installed").exists(), "run `scripts/test`, which installs the MCP SDK");
@@ -45,7 +45,7 @@ fn decide_on_stdio_sees_the_files() {
             ["answer", {}],
         ]),
     );
-    assert_eq!(said["tools"], json!(["decide", "run"]));
+    assert_eq!(said["tools"], json!(["decide", "run", "record_decision"]));
     let results = &said["results"];
     assert_eq!(
         [0, 1, 2].map(|call| text(&results[call]["structuredContent"]["decision"])),
@@ -118,14 +118,14 @@ fn run_is_confined_and_bounded() {
 }
 
 #[test]
-fn the_service_offers_decide_alone_and_to_a_token() {
+fn the_service_offers_decide_and_not_run_and_only_to_a_token() {
     let server = Server::new();
     let calls = json!([["decide", { "command": "git status", "cwd": CWD }], ["run", { "command": "true" }], ["decide", { "command": "ls" }]]);
     let with = |token: &str| {
         client(&server.world, json!({ "url": format!("{}/mcp", server.url), "token": token, "calls": calls }))
     };
     let said = with(&server.agent).json();
-    assert_eq!(said["tools"], json!(["decide"]));
+    assert_eq!(said["tools"], json!(sayso_process::tools::TOOLS.each_ref().map(|tool| tool.name)));
     let verdict = &said["results"][0]["structuredContent"];
     assert_eq!(
         (text(&verdict["decision"]), verdict),
@@ -134,4 +134,17 @@ fn the_service_offers_decide_alone_and_to_a_token() {
     assert!(text(&said["results"][1]["refused"]).contains("no such tool"));
     assert!(text(&said["results"][2]["content"][0]["text"]).contains("cwd"));
     assert_ne!(with("wrong").code, 0);
+}
+
+#[test]
+fn a_decision_is_recorded_and_its_answer_at_the_service_is_committed() {
+    let server = Server::new();
+    let given = json!({ "decision": "Cache it", "rationale": "Slow", "confidence": 0.3, "category": "performance", "alternatives": ["Wait"] });
+    let said = on_stdio(
+        &server.world,
+        json!([["record_decision", given], ["record_decision", { "decision": "x" }]]),
+    );
+    assert_eq!(said["results"][1]["isError"], true);
+    server.answer(&said["results"][0]["structuredContent"]["question"], "once").ok();
+    assert_eq!(server.verb(&["decision", "list"])[0]["answered_by"], "reviewer");
 }

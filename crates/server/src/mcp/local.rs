@@ -10,11 +10,13 @@ use sayso_core::{Request, path};
 use sayso_engine::{Engine, Folders};
 use serde_json::json;
 
-use super::{Context, Offered, Toolbox, parsed, run};
+use super::{Context, Offered, Toolbox, described, parsed, run};
 use crate::listen::STACK;
 use crate::problem::Problem;
 use crate::service::blocking;
 use crate::{advice, member};
+
+const TOOLS: [&str; 3] = ["decide", "run", "record_decision"];
 
 #[derive(Clone)]
 pub struct Local {
@@ -26,6 +28,22 @@ pub struct Local {
 }
 
 impl Local {
+    fn engine(&self) -> Engine {
+        let mut engine = Engine::new(self.folders.clone());
+        engine.policy_file.clone_from(&self.policy);
+        engine
+    }
+
+    fn record(&self, arguments: JsonObject) -> Result<CallToolResult, Problem> {
+        let recorded = sayso_journal::record(&self.engine(), &self.workspace, parsed(arguments)?);
+        let recorded = recorded.map_err(|error| Problem::bad_request(format!("{error:#}")))?;
+        if recorded.question.is_some() {
+            advice::start(&self.folders);
+        }
+        member::nudge(&self.folders.state);
+        Ok(CallToolResult::structured(json!(recorded)))
+    }
+
     fn decide(&self, mut arguments: JsonObject) -> Result<CallToolResult, Problem> {
         arguments.entry("cwd").or_insert(json!(self.workspace));
         let mut request: Request = parsed(arguments)?;
@@ -35,9 +53,7 @@ impl Local {
             request.workspace.push(self.workspace.clone());
             request.session.get_or_insert_with(|| self.session.clone());
         }
-        let mut engine = Engine::new(self.folders.clone());
-        engine.policy_file.clone_from(&self.policy);
-        let verdict = engine.decide(&request)?;
+        let verdict = self.engine().decide(&request)?;
         advice::nudge(&self.folders, &verdict);
         member::nudge(&self.folders.state);
         Ok(CallToolResult::structured(json!(verdict)))
@@ -45,7 +61,13 @@ impl Local {
 }
 
 impl Toolbox for Local {
-    const TOOLS: &[&str] = &["decide", "run"];
+    fn tools(&self) -> serde_json::Result<Vec<serde_json::Value>> {
+        described(&TOOLS)
+    }
+
+    fn has(&self, tool: &str) -> bool {
+        TOOLS.contains(&tool)
+    }
 
     async fn call(
         &self,
@@ -56,8 +78,8 @@ impl Toolbox for Local {
         if tool == "run" {
             return run::run(self, parsed(arguments)?, context.ct.cancelled()).await;
         }
-        let local = self.clone();
-        blocking(move || local.decide(arguments)).await
+        let (local, decides) = (self.clone(), tool == "decide");
+        blocking(move || if decides { local.decide(arguments) } else { local.record(arguments) }).await
     }
 }
 

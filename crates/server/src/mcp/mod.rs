@@ -1,5 +1,6 @@
 //! The Model Context Protocol: `sayso mcp` on standard streams, and the service's `/mcp`. `tools.json` describes the tools.
 
+mod exact;
 mod local;
 mod output;
 mod remote;
@@ -21,9 +22,12 @@ use crate::problem::Problem;
 type Context = RequestContext<RoleServer>;
 
 trait Toolbox: Send + Sync + 'static {
-    const TOOLS: &[&str];
+    /// As they are listed.
+    fn tools(&self) -> serde_json::Result<Vec<Value>>;
 
-    /// `tool` is one of [`Self::TOOLS`].
+    fn has(&self, tool: &str) -> bool;
+
+    /// `tool` is one that it has.
     fn call(
         &self,
         tool: &str,
@@ -39,12 +43,12 @@ fn parsed<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, Problem> {
         .map_err(|error| Problem::bad_request(format!("the arguments are not what this tool takes: {error}")))
 }
 
-fn described(names: &[&str]) -> serde_json::Result<Vec<Tool>> {
+fn described(names: &[&str]) -> serde_json::Result<Vec<Value>> {
     let mut all: JsonObject = serde_json::from_str(include_str!("../../tools.json"))?;
     let tool = |name: &&str| {
         let mut fields: JsonObject = serde_json::from_value(all.remove(*name).unwrap_or_default())?;
         fields.insert("name".to_owned(), json!(name));
-        serde_json::from_value(Value::Object(fields))
+        Ok(Value::Object(fields))
     };
     names.iter().map(tool).collect()
 }
@@ -60,7 +64,9 @@ impl<T: Toolbox> ServerHandler for Offered<T> {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        described(T::TOOLS)
+        self.0
+            .tools()
+            .and_then(|tools| serde_json::from_value::<Vec<Tool>>(tools.into()))
             .map(ListToolsResult::with_all_items)
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
@@ -70,9 +76,8 @@ impl<T: Toolbox> ServerHandler for Offered<T> {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !T::TOOLS.contains(&&*request.name) {
-            let why = format!("there is no such tool here, only {}", T::TOOLS.join(", "));
-            return Err(ErrorData::invalid_params(why, None));
+        if !self.0.has(&request.name) {
+            return Err(ErrorData::invalid_params("there is no such tool here; tools/list names them", None));
         }
         // A model gets to read a tool's error, and not the protocol's.
         let done = self.0.call(&request.name, request.arguments.unwrap_or_default(), context).await;

@@ -124,9 +124,18 @@ impl Round<'_> {
                 continue;
             };
             self.engine.person = Some(answer.by.clone());
-            self.done.answers += usize::from(
-                self.engine.answer(asked, answer.choice, answer.note.as_deref(), Given::Service)?.is_ok(),
-            );
+            match crate::answering::answer(
+                &self.engine,
+                asked,
+                answer.choice,
+                answer.note.as_deref(),
+                Given::Service,
+            ) {
+                Ok(taken) => self.done.answers += usize::from(taken.is_ok()),
+                // One that cannot be committed now is offered again, and must not hold up the policy.
+                Err(_) if question.subject == sayso_journal::SUBJECT => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(self.done.answers - before)
     }

@@ -11,9 +11,10 @@ use sayso_core::Decision;
 use sayso_store::NewEntry;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Route;
+use crate::guard::PATIENCE;
 use crate::problem::Problem;
 use crate::service::{Caller, Service, blocking};
 
@@ -86,6 +87,22 @@ pub async fn read_body(headers: &HeaderMap, body: Body, limit: usize) -> Result<
     }
 }
 
+/// The body, and the room that it takes in memory. Where a route may wait long, its body still may not.
+pub async fn held_body(
+    headers: &HeaderMap,
+    body: Body,
+    limit: usize,
+) -> Result<(Bytes, Option<SemaphorePermit<'static>>), Problem> {
+    let reading = async {
+        let room = ROOM.acquire_many((stated_length(headers).unwrap_or(limit).min(limit) >> 10) as u32).await;
+        let (body, mut room) = (read_body(headers, body, limit).await?, room.ok());
+        Ok((body.clone(), room.as_mut().and_then(|room| room.split(body.len() >> 10))))
+    };
+    tokio::time::timeout(PATIENCE, reading)
+        .await
+        .map_err(|_| Problem::unavailable("the body took over 20 seconds"))?
+}
+
 pub async fn answer(
     service: Arc<Service>,
     route: &'static Route,
@@ -109,9 +126,7 @@ pub async fn answer(
         return Err(Problem::bad_request(format!("this route has no parameter `{unknown}`")));
     }
     let limit = route.takes.map_or(0, |(_, limit)| limit);
-    let _room =
-        ROOM.acquire_many((stated_length(&parts.headers).unwrap_or(limit).min(limit) >> 10) as u32).await;
-    let body = read_body(&parts.headers, body, limit).await?;
+    let (body, _room) = held_body(&parts.headers, body, limit).await?;
     let call = Call { service: Arc::clone(&service), caller, id, query, headers: parts.headers, body };
     let reply = blocking(move || (route.handler)(&call)).await?;
     if let Some((decision, entry)) = reply.verdict {

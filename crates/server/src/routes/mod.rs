@@ -4,6 +4,7 @@ mod call;
 mod decide;
 mod ledger;
 mod policy;
+mod processes;
 mod questions;
 mod status;
 mod sync;
@@ -17,6 +18,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodFilter, get, on, post};
 use sayso_store::Role::{self, Agent, Operator, Person};
 
+pub use self::call::held_body;
 use self::call::{Call, Reply};
 pub use self::decide::verdict;
 use crate::problem::Problem;
@@ -25,8 +27,10 @@ use crate::{guard, mcp, page};
 
 const SMALL: usize = 16 << 10;
 /// A command or a policy of 1 MiB, with room for its escapes.
-pub const LARGE: usize = 2 << 20;
-const BATCH: usize = 16 << 20;
+const LARGE: usize = 2 << 20;
+/// A machine's ledger, or an upload in base64.
+pub const BATCH: usize = 16 << 20;
+pub const TOOL: &str = "/v1/process/{tool}";
 
 pub struct Route {
     pub method: Method,
@@ -64,7 +68,7 @@ const fn asks(query: &'static [&'static str], mut route: Route) -> Route {
     route
 }
 
-pub static ROUTES: [Route; 19] = [
+pub static ROUTES: [Route; 21] = [
     sends(
         Method::POST,
         ("Request", LARGE),
@@ -173,6 +177,17 @@ pub static ROUTES: [Route; 19] = [
             sync::sync,
         ),
     ),
+    reads(
+        "/v1/processes",
+        Agent,
+        "List the newest version of each process, with its map",
+        "Objects",
+        processes::list,
+    ),
+    asks(
+        &["version"],
+        reads("/v1/processes/{id}", Agent, "Show a process, with its map", "Object", processes::show),
+    ),
     reads("/v1/me", Agent, "Show whose token it is", "Identity", status::me),
     reads(
         "/metrics",
@@ -202,12 +217,15 @@ pub fn router(service: &Arc<Service>) -> Router {
     let guarded = ROUTES
         .iter()
         .fold(Router::new(), add)
-        .route("/mcp", mcp::endpoint(service))
+        .route("/mcp", mcp::endpoint(service, true))
+        .route("/mcp/process", mcp::endpoint(service, false))
+        .route(TOOL, post(processes::tool))
         .method_not_allowed_fallback(no_method)
         .fallback(async || Problem::not_found("there is no such route; /openapi.json lists them"))
         .layer(from_fn_with_state(Arc::clone(service), guard::with_token));
     let open = page::router()
         .route("/healthz", get(status::health))
+        .route("/files/{link}", get(processes::file))
         .route("/v1/sign-in", post(status::sign_in))
         .method_not_allowed_fallback(no_method);
     open.merge(guarded)

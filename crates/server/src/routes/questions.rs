@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::call::{Call, Reply, parsed};
+use crate::answering;
 use crate::problem::Problem;
 
 const LISTED: u32 = 200;
@@ -39,7 +40,11 @@ fn described(asked @ (question, _): &(Question, Action)) -> Value {
 }
 
 pub fn list(call: &Call) -> Result<Reply, Problem> {
-    let open = call.service.records.pool.read(|database| database.open_questions(LISTED))?;
+    let token = &call.caller.token;
+    let open = call.service.records.pool.read(|database| match token.role {
+        Role::Operator => database.open_questions(LISTED),
+        role => database.open_questions_for(&database.assignees(&token.name, role)?, LISTED),
+    })?;
     let asked = open
         .into_iter()
         .filter_map(|question| with_action(question).transpose())
@@ -71,10 +76,12 @@ pub fn answer(call: &Call) -> Result<Reply, Problem> {
     let (asked, records, by) = (find(call)?, &call.service.records, &call.caller.token.name);
     let taken = match (Origin::of(&asked.0.origin), &call.service.local) {
         _ if facts_hash.is_some_and(|seen| seen != asked.1.verdict.facts_hash) => Err(Rejection::Stale),
+        _ if let Some(form) = asked.1.form() => decide_step(call, form, choice, note.as_deref())?,
         (Origin::Here, Some(folders)) => {
             let mut engine = Engine::new(folders.clone());
             engine.person = Some(by.clone());
-            engine.answer(&asked, choice, note.as_deref(), Given::Service)?
+            answering::answer(&engine, &asked, choice, note.as_deref(), Given::Service)
+                .map_err(|error| Problem::internal(format!("{error:#}")))?
         }
         (Origin::Here, None) => Err(Rejection::NotOffered(choice, "it was asked under another state folder")),
         _ => {
@@ -96,4 +103,23 @@ pub fn answer(call: &Call) -> Result<Reply, Problem> {
         Problem::new(status, code, format!("the question takes no such answer: {rejection}"))
     })?;
     show(call)
+}
+
+/// Completing a task can wait for a model, so that goes through the tool.
+fn decide_step(
+    call: &Call,
+    form: &Value,
+    choice: Choice,
+    note: Option<&str>,
+) -> Result<Result<(), Rejection>, Problem> {
+    let Some(word) = answering::decision_for(form, choice).filter(|word| *word != "completed") else {
+        return Ok(Err(Rejection::NotOffered(choice, "it is decided through /v1/process/decide")));
+    };
+    let (runs, arguments) = (&call.service.runs, sayso_process::decision_on(form, word, note)?);
+    runs.processes.call(
+        &runs.actor(&call.caller.token, &call.headers),
+        "decide",
+        &sayso_process::data::data(&arguments),
+    )?;
+    Ok(Ok(()))
 }

@@ -84,6 +84,14 @@ fn walk(engine: &Engine, output: Output) -> Result<ExitCode> {
 /// Shows a question, and asks until the reply makes sense.
 fn put(asked: &(Question, Action)) -> Result<Typed> {
     let offered = card::offered(&asked.1);
+    if offered.is_empty() {
+        let shown = format!(
+            "\n{}\nAnswer it with `{}`. Enter goes on: ",
+            Card::new(asked).lines().join("\n"),
+            super::how_to_answer(asked)
+        );
+        return Ok(terminal::ask(&shown)?.map_or(Typed::Quit, |_| Typed::Skip));
+    }
     let words: Vec<&str> = offered.iter().map(|choice| choice.typed()).collect();
     let prompt =
         format!("Type {} [NOTE] or quit; the first letter will do, and Enter skips: ", words.join(", "));
@@ -119,7 +127,10 @@ fn give(
         note.is_none_or(|note| note.chars().count() <= MAX_NOTE),
         "the note is over {MAX_NOTE} characters"
     );
-    if let Err(rejection) = engine.answer(asked, choice, note, Given::Inbox)? {
+    if let Some(form) = asked.1.form() {
+        return crate::cli::process::answer(&asked.0.id, form, choice, note, output);
+    }
+    if let Err(rejection) = sayso_server::answering::answer(engine, asked, choice, note, Given::Inbox)? {
         return rejected(asked, &rejection, output);
     }
     let (question, action) = asked;
@@ -127,6 +138,9 @@ fn give(
     let session =
         if action.request.session.is_some() { "until the agent session ends" } else { "for 12 hours" };
     let (first, rows) = match choice {
+        _ if question.subject == sayso_journal::SUBJECT => {
+            (format!("{}: {title}", if choice == Choice::Once { "Approved" } else { "Refused" }), &[][..])
+        }
         Choice::Once if action.matter.is_some() => {
             (format!("Approved: {title}. `sayso gate apply {}` applies it.", question.id), &[][..])
         }

@@ -8,13 +8,26 @@ use std::process::ExitCode;
 use anyhow::Result;
 use sayso_engine::questions::card::{Card, answer_line};
 
+use sayso_engine::questions::{Action, Question};
+
 use super::output::Output;
+
+fn how_to_answer((question, action): &(Question, Action)) -> String {
+    let Some(decisions) = action.form().and_then(|form| form.get("decisions")?.as_array()) else {
+        return answer_line(&question.id, &action.verdict.choices);
+    };
+    format!(
+        "sayso process decide {} {}",
+        question.id,
+        Vec::from_iter(decisions.iter().filter_map(|word| word.as_str())).join("|")
+    )
+}
 
 pub fn list(output: Output) -> Result<ExitCode> {
     let open = super::engine()?.open_questions()?;
     let cards: Vec<Card<'_>> = open.iter().map(Card::new).collect();
-    let lines = cards.iter().zip(&open).flat_map(|(card, (question, action))| {
-        let answer = format!("  Answer:    {}", answer_line(&question.id, &action.verdict.choices));
+    let lines = cards.iter().zip(&open).flat_map(|(card, asked)| {
+        let answer = format!("  Answer:    {}", how_to_answer(asked));
         card.lines().into_iter().chain([answer, String::new()])
     });
     output.print(&cards, lines.chain(open.is_empty().then(|| "No question is open.".to_owned())))?;

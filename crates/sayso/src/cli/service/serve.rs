@@ -43,6 +43,9 @@ pub struct Arguments {
     /// The requests that one token may send in a second
     #[arg(long, value_name = "N", default_value = "10000")]
     rate: NonZeroU32,
+    /// How long an agent's claim on a process's step lasts, unless it is renewed
+    #[arg(long, value_name = "N", default_value_t = sayso_process::DEFAULT_LEASE_SECONDS, value_parser = clap::value_parser!(u32).range(1..))]
+    lease_seconds: u32,
 }
 
 fn address(text: &str) -> Result<SocketAddr> {
@@ -57,7 +60,8 @@ fn host(text: &str) -> Result<String> {
 }
 
 pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
-    let Arguments { listen, database, host: hosts, tls_cert, tls_key, policy, webhook, rate } = arguments;
+    let Arguments { listen, database, host: hosts, tls_cert, tls_key, policy, webhook, rate, lease_seconds } =
+        arguments;
     let webhook = webhook.map(|url| Url::parse(&url)).transpose().context("--webhook is not a URL")?;
     ensure!(
         webhook.as_ref().is_none_or(|url| matches!(url.scheme(), "http" | "https")),
@@ -67,8 +71,17 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     if tls.is_none() && !listen.ip().is_loopback() {
         crate::complain("without --tls-cert, tokens travel in the clear unless a proxy in front adds TLS.");
     }
-    let options =
-        Options { listen, database: database.address(&folders)?, folders, tls, hosts, policy, webhook, rate };
+    let options = Options {
+        listen,
+        database: database.address(&folders)?,
+        folders,
+        tls,
+        hosts,
+        policy,
+        webhook,
+        rate,
+        lease_seconds,
+    };
     serve(options, |url| {
         output.print(
             &json!({ "url": url }),

@@ -1,0 +1,46 @@
+//! Commits a person's answer to an escalated decision.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use sayso_core::{Choice, path};
+use sayso_engine::Engine;
+use sayso_engine::questions::{Action, Given, Question, Rejection, person};
+use sayso_ledger::mask;
+
+use crate::block;
+use crate::git::Git;
+use crate::recording::Escalated;
+
+/// The commit comes first, so a question whose answer cannot be committed stays open.
+pub fn answer(
+    engine: &Engine,
+    asked @ (question, action): &(Question, Action),
+    choice: Choice,
+    note: Option<&str>,
+    given: Given,
+) -> Result<Result<(), Rejection>> {
+    if !action.offers(choice) {
+        return Ok(engine.answer(asked, choice, note, given)?);
+    }
+    // The agent's worktree may be gone by now.
+    let main_tree = path::absolute(&question.project, "..");
+    let git = Git::open(
+        engine,
+        if Path::new(&action.workspace).is_dir() { &action.workspace } else { &main_tree },
+    )?;
+    let _turn = git.take_turn()?;
+    if let Some(earlier) = engine.question(&question.id)?.and_then(|(now, _)| now.choice()) {
+        return Ok(Err(Rejection::Answered(earlier)));
+    }
+    let source = action.matter.as_ref().context("the question is not about a decision")?.source.clone();
+    let Escalated { mut decision, branch } = serde_json::from_value(source)?;
+    decision.status = if choice == Choice::Once { "approved" } else { "refused" }.to_owned();
+    decision.answered_by = Some(engine.person.clone().unwrap_or_else(person));
+    decision.note = note.filter(|note| !note.is_empty()).map(|note| mask(note).into_owned());
+    git.check_is_at_rest()?;
+    let branch = branch.filter(|branch| git.tip(branch).is_some());
+    git.commit(branch.as_deref().unwrap_or("HEAD"), &block::write(&decision))
+        .context("the answer cannot be committed")?;
+    Ok(engine.answer(asked, choice, note, given)?)
+}
