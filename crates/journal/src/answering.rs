@@ -33,13 +33,16 @@ pub fn answer(
     if let Some(earlier) = engine.question(&question.id)?.and_then(|(now, _)| now.choice()) {
         return Ok(Err(Rejection::Answered(earlier)));
     }
-    let source = action.matter.as_ref().context("the question is not about a decision")?.source.clone();
-    let Escalated { mut decision, branch } = serde_json::from_value(source)?;
+    let matter = action.matter.as_ref().context("the question is not about a decision")?;
+    let Escalated { mut decision, branch } = serde_json::from_value(matter.source.clone())?;
     decision.status = if choice == Choice::Once { "approved" } else { "refused" }.to_owned();
     decision.answered_by = Some(engine.person.clone().unwrap_or_else(person));
     decision.note = note.filter(|note| !note.is_empty()).map(|note| mask(note).into_owned());
-    git.check_is_at_rest()?;
-    let branch = branch.filter(|branch| git.tip(branch).is_some());
+    // It goes where the agent will read it: here if the escalation is here, as after a merge.
+    let escalation = matter.covers.get("commit").map_or("", String::as_str);
+    let is_here = git.run(&["merge-base", "--is-ancestor", escalation, "HEAD"]).is_ok();
+    let branch = branch.filter(|branch| !is_here && git.tip(branch).is_some());
+    git.check_is_at_rest(branch.is_some())?;
     git.commit(branch.as_deref().unwrap_or("HEAD"), &block::write(&decision))
         .context("the answer cannot be committed")?;
     Ok(engine.answer(asked, choice, note, given)?)

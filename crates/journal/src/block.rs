@@ -11,11 +11,16 @@ const MAX_BYTES: usize = 4 << 20;
 
 /// No reader, however simple, may find a marker in a text.
 fn quoted(text: &str) -> String {
-    let is_raw = |char: char| {
-        !char.is_control() && !matches!(char, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    // Git would re-encode Unicode's noncharacters.
+    let escaped = |char: char| match u32::from(char) {
+        code if char.is_control()
+            || matches!(code, 0x2028 | 0x2029 | 0xfeff | 0xfdd0..=0xfdef)
+            || code & 0xfffe == 0xfffe =>
+        {
+            format!("\\U{code:08x}")
+        }
+        _ => char.to_string(),
     };
-    let escaped =
-        |char: char| if is_raw(char) { char.to_string() } else { format!("\\u{:04x}", u32::from(char)) };
     String::from_iter(Value::from(text).to_string().chars().map(escaped)).replace("---", "--\\u002d")
 }
 
@@ -69,16 +74,17 @@ pub fn blocks(message: &str) -> Vec<String> {
     blocks
 }
 
-/// Prose or trailers may follow a blank line.
+/// Prose or trailers may follow a decision, or a blank line.
 fn end_of_unclosed(lines: &[&str]) -> usize {
     let is_key = |key: &str| key.chars().all(|char| char.is_ascii_lowercase() || char == '_');
     let goes_on = |line: &str| {
         line.is_empty()
-            || line.starts_with([' ', '\t', '-', '#'])
-            || line.split_once(':').is_some_and(|(key, _)| is_key(key))
+            || line.starts_with([' ', '\t', '#'])
+            || line.trim_start_matches(['-', ' ', '{']).split_once(':').is_some_and(|(key, _)| is_key(key))
     };
-    let is_end = |pair: &[&str]| matches!(pair, [blank, next] if blank.trim().is_empty() && !goes_on(next));
-    lines.windows(2).position(is_end).unwrap_or(lines.len())
+    let may_end = |line: &&str| line.trim().is_empty() || line.contains("decision:");
+    let first = lines.iter().position(may_end).unwrap_or(lines.len());
+    first + lines.iter().skip(first).take_while(|line| goes_on(line)).count()
 }
 
 /// Each decision, or what is wrong with it.
@@ -131,16 +137,11 @@ fn decision(item: &Node, root: &Node) -> Option<Decision> {
 
 /// The numbers of the ids in a block. Those of a damaged one are taken too.
 pub fn numbers(block: &str) -> impl Iterator<Item = u64> {
-    block.lines().filter_map(|line| {
-        let id = line
-            .trim_start_matches([' ', '-', '{', '"'])
-            .strip_prefix("id")?
-            .trim_start_matches([':', ' ', '"', '\'']);
-        id.strip_prefix("D-")?
-            .split(|char: char| !char.is_ascii_digit())
-            .next()?
-            .parse::<u32>()
-            .ok()
-            .map(u64::from)
+    let spelled = block
+        .lines()
+        .filter_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("id:").map(str::to_owned));
+    let ids = spelled.chain(read(block).into_iter().filter_map(|decision| decision.ok()?.id));
+    ids.filter_map(|id| {
+        id.trim_matches([' ', '"', '\'']).strip_prefix("D-")?.parse::<u32>().ok().map(u64::from)
     })
 }

@@ -1,5 +1,7 @@
 //! Whether a decision needs a person, and the question that one is asked.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use sayso_core::policy::Policy;
 use sayso_core::{Rehearse, Request};
@@ -39,6 +41,14 @@ fn words_of(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// The action itself, and the command that it holds if it is written as "Run `rm old` (unused)".
+fn commands_in(action: &str) -> BTreeSet<&str> {
+    let bare =
+        ["$ ", "Run ", "run "].iter().fold(action.trim(), |text, start| text.trim_start_matches(start));
+    let quoted = action.split('`').skip(1).step_by(2).take(4);
+    [action].into_iter().chain(bare.split(" (").next()).chain(quoted).collect()
+}
+
 /// `folder` is where the action would be run.
 pub fn causes(git: &Git<'_>, folder: &str, decision: &Decision) -> Result<Vec<Cause>> {
     let (policy, mut causes) = (git.engine.policy(&git.workspace)?, Vec::new());
@@ -52,13 +62,14 @@ pub fn causes(git: &Git<'_>, folder: &str, decision: &Decision) -> Result<Vec<Ca
     let Some(action) = decision.action.as_deref().filter(|action| !action.trim().is_empty()) else {
         return Ok(causes);
     };
-    let mut request = Request::bash(action, folder);
-    request.rehearse = Rehearse::Never;
-    let facts = git.engine.judge(&request, &git.workspace, &policy, None, None)?.verdict.facts;
-    // Reaching a host is never undone. Where that is only how an install or git's work is done, the act's class counts.
-    let is_means = facts.effects.iter().any(|fact| fact.op == "act" && fact.target == "package.install")
-        || facts.effects.iter().all(|fact| fact.op != "run" || ["git", "cd"].contains(&fact.target.as_str()));
-    let lost = facts.effects.iter().find(|fact| fact.undo == "no" && !(is_means && fact.op == "connect"));
+    let mut lost = None;
+    for command in commands_in(action) {
+        let mut request = Request::bash(command, folder);
+        request.rehearse = Rehearse::Never;
+        let effects = git.engine.judge(&request, &git.workspace, &policy, None, None)?.verdict.facts.effects;
+        // Reaching a host loses nothing. What is sent or changed there is an act, with a class of its own.
+        lost = lost.or(effects.into_iter().find(|fact| fact.undo == "no" && fact.op != "connect"));
+    }
     let spoken = words_of(action);
     let is_spoken = |phrase: &&String| {
         let phrase = words_of(phrase);

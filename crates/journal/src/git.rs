@@ -124,9 +124,22 @@ impl<'a> Git<'a> {
         Ok(())
     }
 
-    pub fn check_is_at_rest(&self) -> Result<()> {
-        let folder = self.run(&["rev-parse", "--absolute-git-dir"])?;
-        match SERIES.iter().find(|(name, _)| Path::new(&folder).join(name).exists()) {
+    /// With `everywhere`, in every worktree, for a branch that may be checked out in any.
+    pub fn check_is_at_rest(&self, everywhere: bool) -> Result<()> {
+        let own = self.run(&[
+            "rev-parse",
+            "--path-format=absolute",
+            if everywhere { "--git-common-dir" } else { "--git-dir" },
+        ])?;
+        let others = Path::new(&own)
+            .join("worktrees")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|_| everywhere);
+        let folders = Vec::from_iter(others.map(|folder| folder.path()).chain([own.clone().into()]));
+        match SERIES.iter().find(|(name, _)| folders.iter().any(|folder| folder.join(name).exists())) {
             Some((_, what)) => {
                 bail!("{what} is under way in this repository, and could lose the commit; finish it first")
             }

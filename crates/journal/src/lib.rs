@@ -3,7 +3,7 @@
 //! Each is an empty commit whose message holds a `---ci---` block. The log is the only store, and gives the ids.
 
 mod answering;
-mod block;
+pub mod block;
 mod decision;
 mod escalating;
 mod git;

@@ -1,6 +1,7 @@
 //! Reads decisions back from the log.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
 use sayso_engine::Engine;
@@ -58,7 +59,7 @@ pub fn list(
         );
     }
     // Other tools begin their ids anew in each session, so an id alone does not tell a decision.
-    let mut answers = HashSet::new();
+    let (mut answers, mut seen, hasher) = (HashSet::new(), HashSet::new(), RandomState::new());
     git.log(&["--end-of-options", filter.range.as_deref().unwrap_or("HEAD")], |commit| {
         for read in block::blocks(commit.message).iter().flat_map(|block| block::read(block)).rev() {
             let decision = match read {
@@ -74,6 +75,10 @@ pub fn list(
                 continue;
             }
             if decision.answered_by.is_some() && !answers.insert(key()) {
+                continue;
+            }
+            // A cherry-picked commit keeps its date, and a merge then brings it twice.
+            if !seen.insert(hasher.hash_one((&decision.id, &decision.decision, commit.at))) {
                 continue;
             }
             let [commit, author, at] = [commit.hash, commit.author, commit.at].map(str::to_owned);

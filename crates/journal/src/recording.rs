@@ -62,7 +62,7 @@ pub fn record(engine: &Engine, folder: &str, proposed: Proposed) -> Result<Recor
     if !commits {
         return Ok(recorded);
     }
-    git.check_is_at_rest()?;
+    git.check_is_at_rest(false)?;
     // A state folder that cannot be used must stop it before there is a commit.
     engine.signer()?;
     let inbox = escalated.then(|| Database::open(&engine.folders.state)).transpose()?;

@@ -1,7 +1,7 @@
 //! Instants and durations, as the protocol writes them.
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 
 const DAY: i64 = 86_400_000;
@@ -35,12 +35,26 @@ impl Time {
         Timestamp::now().into()
     }
 
-    /// RFC 3339 alone, where the library would take more.
+    /// RFC 3339 alone. The library's own reader takes more, and not the year 9999's last day.
     pub fn parse(text: &str) -> Option<Self> {
-        let shape = shape(&text.to_ascii_uppercase());
-        let rest = shape.strip_prefix("0000-00-00T00:00:00")?;
-        let offset = rest.strip_prefix(".0").map_or(rest, |rest| rest.trim_start_matches('0'));
-        ["Z", "+00:00", "-00:00"].contains(&offset).then(|| text.parse::<Timestamp>().ok().map(Self::from))?
+        let (local, rest) = text
+            .split_at_checked(19)
+            .filter(|(local, _)| shape(&local.to_ascii_uppercase()) == "0000-00-00T00:00:00")?;
+        let (fraction, offset) = rest.split_at(rest.find(['Z', 'z', '+', '-'])?);
+        let minutes = match shape(offset).as_str() {
+            "Z" | "z" => 0,
+            "+00:00" | "-00:00" => {
+                let clock = offset.get(1..)?.parse::<jiff::civil::Time>().ok()?;
+                (i64::from(clock.hour()) * 60 + i64::from(clock.minute()))
+                    * if offset.starts_with('-') { -1 } else { 1 }
+            }
+            _ => return None,
+        };
+        let is_sound = fraction.is_empty()
+            || shape(fraction).strip_prefix(".0").is_some_and(|rest| rest.bytes().all(|byte| byte == b'0'));
+        let local = format!("{local}{fraction:.4}").parse::<DateTime>().ok().filter(|_| is_sound)?;
+        let milliseconds = local.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_millis();
+        Some(Self(i64::try_from(milliseconds).ok()? - minutes * 60_000))
     }
 
     pub fn after(self, milliseconds: i64) -> Self {
@@ -56,6 +70,10 @@ impl From<Timestamp> for Time {
 
 impl From<Time> for String {
     fn from(time: Time) -> Self {
-        format!("{:.3}", Timestamp::from_millisecond(time.0).unwrap_or(Timestamp::MAX))
+        format!(
+            "{:.3}",
+            Timestamp::from_millisecond(time.0.min(Timestamp::MAX.as_second() * 1000))
+                .unwrap_or(Timestamp::MIN)
+        )
     }
 }

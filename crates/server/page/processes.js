@@ -15,6 +15,8 @@ import { ago, visible } from "./text.js";
  */
 function lines(path, value) {
   if (value === null || typeof value !== "object") return [`${visible(path)}: ${visible(String(value))}\n`];
+  if (!Object.keys(value).length && !/^(inputs|[^.]+\.(history|evidence|output))$/.test(path))
+    return [`${visible(path)}: ${JSON.stringify(value)}\n`];
   return Object.entries(value).flatMap(([key, inner]) => {
     // An output can hold a `url` too, and that one is the agent's.
     const isFile = key === "url" && /^[^.]+\.((history\.\d+)\.)?evidence\.\d+$/.test(path) && !path.startsWith("inputs.");

@@ -64,11 +64,16 @@ pub fn document() -> serde_json::Result<Value> {
             methods.insert(route.method.as_str().to_lowercase(), operation(route));
         }
     }
+    let mut schemas: Map<String, Value> = serde_json::from_str(include_str!("../schemas.json"))?;
+    schemas
+        .insert("Request".to_owned(), serde_json::from_str(include_str!("../../../schemas/request.json"))?);
+    schemas
+        .insert("Verdict".to_owned(), serde_json::from_str(include_str!("../../../schemas/verdict.json"))?);
     Ok(json!({
         "openapi": "3.1.0", "info": { "title": "Sayso", "version": env!("CARGO_PKG_VERSION") }, "security": [{ "token": [] }], "paths": paths,
         "components": {
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
-            "schemas": serde_json::from_str::<Value>(include_str!("../schemas.json"))?,
+            "schemas": schemas,
         },
     }))
 }

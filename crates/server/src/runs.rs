@@ -36,7 +36,7 @@ impl Runs {
             self.has_tls || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
         let url = format!("{}://{host}", if is_secure { "https" } else { "http" });
-        Actor { name: token.name.clone(), role: token.role, is_keeper: false, url }
+        Actor { name: token.name.clone(), role: token.role, is_keeper: false, url: Some(url) }
     }
 
     pub async fn call(&self, actor: Actor, tool: String, arguments: Data) -> Result<Data, Failure> {
@@ -48,9 +48,14 @@ impl Runs {
                 Progress::Done(result) => return result,
                 Progress::Write(call) => self.writer.write(*call).await.map_err(Failure::retry)?,
                 Progress::Check(call, checking) => {
-                    let turn = Arc::clone(&self.checks)
-                        .try_acquire_owned()
-                        .map_err(|_| Failure::retry("too many checks are waiting for the model"))?;
+                    let Ok(turn) = Arc::clone(&self.checks).try_acquire_owned() else {
+                        progress = self.processes.skip_check(
+                            call,
+                            &checking,
+                            "too many checks are waiting for the model",
+                        );
+                        continue;
+                    };
                     let (processes, (sender, checked)) = (Arc::clone(&self.processes), oneshot::channel());
                     let check = move || drop((sender.send(processes.check(call, &checking)), turn));
                     thread::Builder::new().spawn(check).map_err(Failure::retry)?;

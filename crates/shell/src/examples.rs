@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sayso_catalog::Source;
+use sayso_catalog::{Entry, Source};
 use sayso_core::machine::{Change, Copies, Files, Git, Kind, Node, Strays, Unknown};
 use sayso_core::policy::Lists;
 use sayso_core::{DoubtKind, Effect, Loss, Op, Places, path};
@@ -21,19 +21,15 @@ pub struct Mismatch {
     found: String,
 }
 
-/// Checks each example of `source`, with that entry in place of any built-in one.
-pub fn check(source: &Source, lists: &Lists) -> Vec<Mismatch> {
-    let own = |name: &str| {
-        (name == source.entry.name || source.aliases.iter().any(|alias| alias == name))
-            .then(|| source.entry.clone())
-    };
+/// Each effect of `command`, as an example spells it. `own` gives entries in place of the built-in ones.
+pub fn effects_of(command: &str, lists: &Lists, own: &dyn Fn(&str) -> Option<Entry>) -> BTreeSet<String> {
     let places = Places {
         home: HOME.to_owned(),
         roots: vec![WORKSPACE.to_owned()],
         temporary: vec!["/tmp".to_owned()],
         ..Places::default()
     };
-    let catalog = Catalog::new(&own);
+    let catalog = Catalog::new(own);
     let scene = Scene {
         machine: &Empty,
         places: &places,
@@ -46,12 +42,21 @@ pub fn check(source: &Source, lists: &Lists) -> Vec<Mismatch> {
         secret_names: &[],
         is_refused: &|_| false,
     };
+    crate::read_command(command, &scene)
+        .effects
+        .iter()
+        .filter_map(|effect| described(effect, &places))
+        .collect()
+}
+
+/// Checks each example of `source`, with that entry in place of any built-in one.
+pub fn check(source: &Source, lists: &Lists) -> Vec<Mismatch> {
+    let own = |name: &str| {
+        (name == source.entry.name || source.aliases.iter().any(|alias| alias == name))
+            .then(|| source.entry.clone())
+    };
     let mismatch = |(command, expected): &(String, String)| {
-        let found: BTreeSet<String> = crate::read_command(command, &scene)
-            .effects
-            .iter()
-            .filter_map(|effect| described(effect, &places))
-            .collect();
+        let found = effects_of(command, lists, &own);
         let wanted: BTreeSet<String> = expected
             .split(',')
             .map(|effect| effect.trim().to_owned())

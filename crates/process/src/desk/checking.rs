@@ -105,8 +105,22 @@ impl Processes {
     }
 
     /// Waits for the model, and holds nothing meanwhile. The call is then tried again, with its token or snapshot checked anew.
-    pub fn check(
+    pub fn check(&self, call: Box<Call>, checking: &Checking) -> Progress {
+        self.check_by(
+            self.advisor.as_ref().ok_or("this server has no model; advisor.toml names one"),
+            call,
+            checking,
+        )
+    }
+
+    /// As if the model had failed for this `cause`.
+    pub fn skip_check(&self, call: Box<Call>, checking: &Checking, cause: &str) -> Progress {
+        self.check_by(Err(cause), call, checking)
+    }
+
+    fn check_by(
         &self,
+        advisor: Result<&Advisor, &str>,
         mut call: Box<Call>,
         Checking { published, step, material, is_truncated }: &Checking,
     ) -> Progress {
@@ -114,7 +128,7 @@ impl Processes {
             return Progress::Done(Err(Failure::retry("the step is gone")));
         };
         let answer = |check| {
-            let advisor = self.advisor.as_ref().ok_or("this server has no model; advisor.toml names one")?;
+            let advisor = advisor?;
             ask(advisor, check, material).or_else(|_| ask(advisor, check, material))
         };
         let answers: Result<Vec<Answer>, String> = thread::scope(|scope| {

@@ -55,7 +55,7 @@ impl Processes {
 
     pub(super) fn links_for<'a>(&'a self, actor: &'a Actor) -> impl Fn(&str) -> Option<String> + 'a {
         let until = Time::now().after(LINK_MILLISECONDS).0.unsigned_abs();
-        move |id| Some(format!("{}/files/{}", actor.url, self.key.sign(id, until)))
+        move |id| Some(format!("{}/files/{}", actor.url.as_ref()?, self.key.sign(id, until)))
     }
 
     /// `link` is the last part of a file's address.
@@ -64,8 +64,14 @@ impl Processes {
         let (id, _) = signed.ok_or_else(|| {
             Failure::not_found("the link is wrong or over 15 minutes old; read the run again for a new one")
         })?;
+        self.file(id)
+    }
+
+    pub fn file(&self, id: &str) -> Result<Download, Failure> {
         let file = self.pool.read(|database| database.file(id))?;
         let whole = file.and_then(|file| Some(Download { bytes: bytes_of(&file)?, name: file.name }));
-        whole.ok_or_else(|| Failure::not_found("the file is gone, or has changed since it was uploaded"))
+        whole.ok_or_else(|| {
+            Failure::not_found("there is no such file, or it has changed since it was uploaded")
+        })
     }
 }

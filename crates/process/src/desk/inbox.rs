@@ -14,10 +14,17 @@ use crate::document::step::{Kind, Step};
 use crate::failure::Failure;
 use crate::run::{Asked, Flow, Item};
 
+/// The labels of the sections that are about the work item, and not the run.
+pub const ITEM_SECTIONS: [&str; 3] = ["From earlier tries", "Escalation", "To complete it"];
+
 /// A line for each value, with its path. Numbers keep their digits.
 pub fn flattened(path: &str, raw: &RawValue) -> Vec<String> {
     let joined = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
     match (data::members(raw), data::items(raw)) {
+        // A record's own empty parts say nothing, but an empty value does.
+        _ if matches!(raw.get(), "[]" | "{}") && !["", "history", "evidence", "output"].contains(&path) => {
+            vec![format!("{path}: {raw}")]
+        }
         (Some(members), _) => {
             members.into_iter().flat_map(|(key, value)| flattened(&joined(&key), value)).collect()
         }
@@ -62,6 +69,7 @@ fn form_in_words(step: &Step) -> Vec<String> {
 
 fn matter(flow: &Flow<'_>, step: &Step, item: &Item, snapshot: &str, is_overdue: bool) -> Matter {
     let (run, place) = (&flow.run, flow.run.places.get(&step.id));
+    let [earlier, escalated, needed] = ITEM_SECTIONS;
     let mut sections = vec![
         section("About the process", vec![flow.document.body.trim().to_owned()]),
         section("Inputs", flattened("", &run.inputs)),
@@ -76,12 +84,12 @@ fn matter(flow: &Flow<'_>, step: &Step, item: &Item, snapshot: &str, is_overdue:
     sections.extend(
         place
             .and_then(|place| place.handoff())
-            .map(|handoff| section("From earlier tries", flattened("", &data(handoff)))),
+            .map(|handoff| section(earlier, flattened("", &data(handoff)))),
     );
     sections.extend(
-        item.escalation.as_ref().map(|escalation| section("Escalation", flattened("", &data(escalation)))),
+        item.escalation.as_ref().map(|escalation| section(escalated, flattened("", &data(escalation)))),
     );
-    sections.push(section("To complete it", form_in_words(step)));
+    sections.push(section(needed, form_in_words(step)));
     sections.retain(|section| !section.lines.is_empty());
 
     let kind = match item.escalation {
@@ -92,7 +100,7 @@ fn matter(flow: &Flow<'_>, step: &Step, item: &Item, snapshot: &str, is_overdue:
     let reasons = [Some(kind), is_overdue.then_some("OVERDUE"), (run.mode == "test").then_some("TEST_RUN")];
     let due = place
         .and_then(|place| place.due)
-        .map(|due| format!(", due {}", String::from(due)))
+        .map(|due| format!(", due {:.19}Z", String::from(due)))
         .unwrap_or_default();
     let form = json!({
         "runId": run.id, "workItemId": item.id, "snapshot": snapshot, "decisions": item.decisions(step), "output": step.output.authored,

@@ -21,7 +21,7 @@ use sayso_store::{Pool, Role};
 pub use self::calling::{Call, Progress};
 pub use self::checking::Checking;
 pub use self::files::{Download, MAX_UPLOAD};
-pub use self::inbox::{decision_on, flattened};
+pub use self::inbox::{ITEM_SECTIONS, decision_on, flattened};
 pub use self::publishing::Published;
 pub use self::report::Tally;
 use self::signing::Key;
@@ -46,7 +46,7 @@ pub struct Actor {
     /// It has opened the database itself, so it could make anyone's token, and stands for every assignee.
     pub is_keeper: bool,
     /// Where it reaches the service, for links to files.
-    pub url: String,
+    pub url: Option<String>,
 }
 
 impl Processes {

@@ -12,7 +12,7 @@ use crate::document::Document;
 use crate::failure::Failure;
 
 const DRAFT: i64 = 0;
-/// As a role, it stands for each that is not bound otherwise.
+/// As a role, it stands for each that is not named beside it.
 const EVERY_ROLE: &str = "*";
 
 pub struct Published {
@@ -44,7 +44,7 @@ impl Published {
         }
         let group = |role: &str| given.iter().rfind(|(name, _)| name == role).map(|(_, group)| group);
         let bound = |role: &str| {
-            Some((role.to_owned(), group(role).or(self.roles.get(role)).or(group(EVERY_ROLE))?.clone()))
+            Some((role.to_owned(), group(role).or(group(EVERY_ROLE)).or(self.roles.get(role))?.clone()))
         };
         self.roles = known.into_iter().filter_map(bound).collect();
         Ok(())

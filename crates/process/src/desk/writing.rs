@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::keeping::{Kept, entry};
 use super::{Call, Processes, random_id};
 use crate::data::{Data, data};
-use crate::document::step::Person;
+
 use crate::failure::Failure;
 use crate::object;
 use crate::run::{Assignee, Decision, Flow, Halt, MAX_DATA, Record, Run, Submission};
@@ -79,6 +79,8 @@ impl Processes {
             Vec::new()
         };
         let acted = self.act(&mut flow, call, &assignees, &mut noted);
+        // A timeout of 0m is over at once.
+        flow.catch_up();
         let decided = Some(call).filter(|call| call.tool == "decide" && acted.is_ok());
         Self::keep(database, &mut flow, &stored, decided, entries)?;
         if acted.is_ok() {
@@ -91,9 +93,7 @@ impl Processes {
         let name = arguments.process.as_deref().unwrap_or_default();
         let published = self.version(database, name, arguments.version.map(|version| version as i64))?;
         let (document, inputs) = (&published.document, arguments.inputs.clone().unwrap_or_default());
-        if actor.role == Role::Agent
-            && document.steps.iter().any(|step| matches!(step.person, Some(Person::Initiator)))
-        {
+        if actor.role == Role::Agent && document.needs_its_initiator() {
             return Err(Failure::invalid(
                 "this process gives work to its initiator, so a person must start it",
             ));

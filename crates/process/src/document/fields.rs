@@ -75,7 +75,18 @@ impl Reader {
                 choice,
                 format!("`one_of` holds {value}, which is no {expected}"),
             );
-            field.choices.insert(data::canonical(&data::data(&value)));
+            let kept = data::canonical(&data::data(&value));
+            let written = choice
+                .spelling()
+                .filter(|_| value.is_number())
+                .and_then(|digits| RawValue::from_string(digits.to_owned()).ok());
+            let is_exact = written.is_none_or(|written| data::canonical(&written) == kept);
+            self.or_fault(
+                is_exact.then_some(()),
+                choice,
+                "this number has more digits than the document's hash keeps; make the field a string",
+            );
+            field.choices.insert(kept);
             field.one_of.push(value);
         }
         field

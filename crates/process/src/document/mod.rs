@@ -62,7 +62,7 @@ impl Document {
             return Err(only(1, "the file is over 1 MiB"));
         }
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-        let source = text.replace("\r\n", "\n");
+        let source = text.replace(if text.contains('\n') { "\r\n" } else { "\r" }, "\n");
         if let Some(line) =
             source.lines().position(|line| line.contains('\0') || is_damaged && line.contains('\u{fffd}'))
         {
@@ -99,6 +99,10 @@ impl Document {
     pub fn systems(&self) -> Vec<&str> {
         let listed = self.requires.as_ref().and_then(|requires| requires.get("systems")?.as_array());
         listed.into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    pub fn needs_its_initiator(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.person, Some(Person::Initiator)))
     }
 
     pub fn has_checks(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use sayso_core::text::undisguised;
 use sayso_journal::{CATEGORIES, Filter, Listed, Proposed, Recorded};
@@ -99,6 +99,15 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
 }
 
 fn record(given: Recording, output: Output) -> Result<ExitCode> {
+    let is_flag = |text: &&String| ["--no-commit", "--json"].contains(&text.as_str());
+    let texts = [&given.decision, &given.rationale]
+        .into_iter()
+        .chain(&given.alternative)
+        .chain(&given.assumption)
+        .chain(&given.action);
+    if let Some(flag) = texts.chain(&given.milestone).chain(&given.project).find(is_flag) {
+        bail!("the flag before {flag} has no text");
+    }
     let proposed = Proposed {
         decision: given.decision,
         rationale: given.rationale,

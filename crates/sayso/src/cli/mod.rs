@@ -14,6 +14,7 @@ mod policy;
 mod process;
 mod project;
 mod questions;
+mod reference;
 mod rehearse;
 mod run;
 mod service;
@@ -121,6 +122,17 @@ enum Verb {
     /// Show and check what Sayso knows about programs
     #[command(subcommand, after_help = "Example:\n  sayso catalog show sort")]
     Catalog(catalog::Verb),
+    /// Print the JSON Schema of a policy, a request or a verdict
+    #[command(after_help = "Example:\n  sayso schema policy")]
+    Schema { format: reference::Format },
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  sayso completions bash > ~/.local/share/bash-completion/completions/sayso"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    #[command(after_help = "Example:\n  sayso man ~/.local/share/man/man1")]
+    Man { folder: std::path::PathBuf },
     /// Check the installation: exit 1 if something needs mending
     #[command(after_help = "Example:\n  sayso doctor --json")]
     Doctor,
@@ -179,6 +191,9 @@ fn run_verb() -> Result<ExitCode> {
         Verb::Sync(arguments) => member::sync(&arguments, output),
         Verb::Leave => member::leave(output),
         Verb::Catalog(verb) => catalog::run(verb, output),
+        Verb::Schema { format } => reference::schema(format),
+        Verb::Completions { shell } => reference::completions(shell, output),
+        Verb::Man { folder } => reference::man(&folder, output),
         Verb::Doctor => doctor::run(output),
     }
 }

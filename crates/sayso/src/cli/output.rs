@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
 use anyhow::Result;
 use sayso_core::text::printable;
 use serde::Serialize;
@@ -18,8 +20,26 @@ impl Output {
         if self.json {
             writeln!(stdout, "{}", serde_json::to_string(value)?)?;
         } else {
-            lines.into_iter().try_for_each(|line| writeln!(stdout, "{}", printable(&line, usize::MAX)))?;
+            let mut lines = lines.into_iter().map(|line| printable(&line, usize::MAX));
+            lines
+                .next()
+                .map(coloured)
+                .into_iter()
+                .chain(lines)
+                .try_for_each(|line| writeln!(stdout, "{line}"))?;
         }
         Ok(stdout.flush()?)
+    }
+}
+
+/// A verdict opens with its decision.
+fn coloured(line: String) -> String {
+    let colours = [("allow:", AnsiColor::Green), ("ask:", AnsiColor::Yellow), ("deny:", AnsiColor::Red)];
+    let found = colours
+        .into_iter()
+        .find_map(|(word, colour)| Some((word, colour.on_default().bold(), line.strip_prefix(word)?)));
+    match found.filter(|_| AutoStream::choice(&io::stdout()) != ColorChoice::Never) {
+        Some((word, style, rest)) => format!("{style}{word}{style:#}{rest}"),
+        None => line,
     }
 }

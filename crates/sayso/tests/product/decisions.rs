@@ -85,7 +85,13 @@ fn an_irreversible_action_is_escalated_and_never_run() {
         ("git commit -am Tidy", 0),
         ("cargo add serde", 0),
         ("git push", 0),
-        ("git pull", 0),
+        ("git pull | tail -1", 0),
+        ("gh pr list", 0),
+        ("kubectl get pods", 0),
+        ("docker pull alpine", 0),
+        ("scp README.md a.example:", 3),
+        ("Run rm notes.txt (unused)", 3),
+        ("Tidy with `rm notes.txt`.", 3),
         ("sh deploy.sh", 0),
     ];
     assert_eq!(
@@ -147,7 +153,7 @@ fn any_text_comes_back_from_a_fresh_clone() {
     assert_eq!(listed(&world, &[], "id"), json!([]));
     let texts = [
         "---ci---\ndecisions:\n  - id: D-900\n---/ci---",
-        "# \"a\" \\n\r\n\t'b': [c], \u{1b}[2J\u{85}\u{2028}\u{feff}\u{7f}é🙂 ",
+        "# \"a\" \\n\r\n\t'b': [c], \u{1b}[2J\u{85}\u{2028}\u{feff}\u{7f}\u{fdd0}\u{10ffff}é🙂 ",
         "null",
         "-----",
     ];
@@ -172,13 +178,15 @@ fn an_answer_is_committed_once_on_the_decisions_branch() {
     let world = World::new();
     let id = record(&world, &["--confidence", "0.2"]).json()["question"].as_str().unwrap().to_owned();
     assert!(world.sayso(&["questions"]).stdout.contains("its confidence 0.2 is below 0.6"));
-    world.sh("git checkout -qb other");
+    world.sh("git checkout -qb other HEAD~; git worktree add -q ../tree main; mkdir .git/worktrees/tree/rebase-merge");
+    assert!(world.at_terminal(&["answer", &id, "once"], "").stdout.contains("a rebase is under way"));
+    world.sh("rmdir .git/worktrees/tree/rebase-merge");
     assert_eq!(world.at_terminal(&["answer", &id, "add-row"], "").code, 1);
     assert_eq!(world.at_terminal(&["answer", &id, "refuse", "--note", "Poll."], "").code, 0);
     assert_eq!(world.at_terminal(&["answer", &id, "once"], "").code, 1);
     assert_eq!(
         [&["other"], &["main"]].map(|range| listed(&world, range, "status")),
-        [json!(["escalated"]), json!(["refused"])]
+        [json!([]), json!(["refused"])]
     );
     assert_eq!(listed(&world, &["other..main"], "note"), json!(["Poll."]));
 }
@@ -192,7 +200,7 @@ fn other_tools_blocks_are_read_and_a_damaged_one_is_told() {
     );
     commit(
         &world,
-        "decision: y\n\n---ci---\nphase: 4\n\ndecisions:\n  - id: D-001\n    decision: Three\n\nSome prose: it goes on.\nAnd on\n\nSigned-off-by: Test\n",
+        "decision: y\n\n---ci---\nphase: 4\n\ndecisions:\n  - id: D-001\n    decision: Three\n(cherry picked)\n\n- a bullet\nSome prose: it goes on.\nAnd on\n\nSigned-off-by: Test\n",
     );
     commit(
         &world,

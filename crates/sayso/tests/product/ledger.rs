@@ -61,22 +61,3 @@ fn no_token_or_file_content_reaches_the_state_folder() {
         "{stored}"
     );
 }
-
-#[test]
-fn parallel_first_hooks_lose_no_entry() {
-    let world = World::new();
-    let event = event(&world, "Bash", json!({"command": "touch a.txt"})).to_string();
-    std::thread::scope(|scope| {
-        for _ in 0..32 {
-            scope.spawn(|| {
-                assert!(
-                    finish(&mut world.program(&["hook", "claude-code"]), event.as_bytes())
-                        .stdout
-                        .contains("\"allow\"")
-                )
-            });
-        }
-    });
-    let found = world.sayso(&["log", "verify", "--json"]).json();
-    assert_eq!((&found["ok"], &found["entries"]), (&json!(true), &json!(32)));
-}

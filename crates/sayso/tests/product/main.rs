@@ -10,7 +10,12 @@ mod catalog;
 mod contract;
 mod decisions;
 mod drafting;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod generated_bash;
 mod harnesses;
+mod help;
 mod hook;
 mod importing;
 #[cfg(target_os = "linux")]
@@ -22,12 +27,16 @@ mod learned;
 mod ledger;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod packages;
 mod policy;
 mod properties;
 #[cfg(target_os = "linux")]
 mod questions;
 #[cfg(target_os = "linux")]
 mod rehearsal;
+#[cfg(target_os = "linux")]
+mod released;
 #[cfg(target_os = "linux")]
 mod replay;
 #[cfg(target_os = "linux")]
@@ -36,6 +45,7 @@ mod rewrite;
 mod run_confined;
 #[cfg(target_os = "linux")]
 mod run_once;
+mod schemas;
 #[cfg(target_os = "linux")]
 mod shell_state;
 #[cfg(target_os = "linux")]

@@ -47,7 +47,7 @@ fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {
             .any(|word| word.starts_with('/') && word != "/dev/null")
 }
 
-fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
+pub fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
     // `XXX0` is how the parse spells the random part of a name from mktemp.
     let covers = |folder: &str| {
         (folder == "." && !seen.target.starts_with(['/', '~']))

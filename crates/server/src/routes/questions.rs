@@ -41,9 +41,18 @@ fn described(asked @ (question, _): &(Question, Action)) -> Value {
 
 pub fn list(call: &Call) -> Result<Reply, Problem> {
     let token = &call.caller.token;
-    let open = call.service.records.pool.read(|database| match token.role {
-        Role::Operator => database.open_questions(LISTED),
-        role => database.open_questions_for(&database.assignees(&token.name, role)?, LISTED),
+    let open = call.service.records.pool.read(|database| {
+        let mut open = database.open_questions_for(&database.assignees(&token.name, token.role)?, LISTED)?;
+        // Other people's steps fill only the room that is left.
+        if token.role == Role::Operator && open.len() < LISTED as usize {
+            let mut others = database.open_questions(LISTED)?;
+            others.retain(|other| {
+                other.subject == sayso_process::SUBJECT && !open.iter().any(|own| own.id == other.id)
+            });
+            open.extend(others.into_iter().rev().take(LISTED as usize - open.len()));
+            open.sort_by_key(|question| question.asked_at);
+        }
+        Ok(open)
     })?;
     let asked = open
         .into_iter()

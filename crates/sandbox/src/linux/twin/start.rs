@@ -18,7 +18,7 @@ use crate::{Twin, Unavailable};
 
 const NAMESPACES: i32 =
     libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWPID | libc::CLONE_NEWIPC | libc::CLONE_NEWNET;
-const ALLOW_NAMESPACES: &str = "allow unprivileged user namespaces: set the sysctl kernel.apparmor_restrict_unprivileged_userns=0 on Ubuntu, \
+const ALLOW_NAMESPACES: &str = "allow unprivileged user namespaces: on Ubuntu install the .deb or set the sysctl kernel.apparmor_restrict_unprivileged_userns=0, \
     raise user.max_user_namespaces, or start the container with --privileged";
 const NEWER_KERNEL: &str = "use Linux 5.19 or later, with landlock in the kernel's `lsm=` list";
 

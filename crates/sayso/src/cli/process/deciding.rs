@@ -23,7 +23,7 @@ use crate::cli::terminal;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  sayso process decide 4be1 approved\n  sayso process decide 4be1 completed --set paid=true --file receipt.pdf"
+    after_help = "Examples:\n  sayso process decide ID approved\n  sayso process decide ID completed --set paid=true --file receipt.pdf"
 )]
 pub struct Deciding {
     /// The question's id, which `sayso questions` and `sayso process show` give

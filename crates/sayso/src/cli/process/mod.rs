@@ -58,6 +58,8 @@ enum Verb {
     Show(showing::Showing),
     /// Complete, approve, reject, return or fail a work item: exit 1 if that is not taken
     Decide(deciding::Deciding),
+    /// Save a file that is evidence in a run
+    File(runs::Saving),
     /// Send a run an event
     Event(runs::Sending),
     /// Stop a run
@@ -84,7 +86,7 @@ impl Desk {
     }
 
     fn call(&self, tool: &str, arguments: &Object) -> Result<Data, Failure> {
-        let actor = Actor { name: person(), role: Role::Operator, is_keeper: true, url: String::new() };
+        let actor = Actor { name: person(), role: Role::Operator, is_keeper: true, url: None };
         self.processes.call(&actor, tool, &data(arguments))
     }
 
@@ -121,6 +123,7 @@ pub fn run(Arguments { verb, database }: Arguments, output: Output) -> Result<Ex
         Verb::Runs(arguments) => runs::list(&arguments, &desk()?),
         Verb::Show(arguments) => showing::run(&arguments, &desk()?),
         Verb::Decide(arguments) => deciding::run(&arguments, &desk()?.with_model()?),
+        Verb::File(arguments) => runs::save(&arguments, &desk()?),
         Verb::Event(arguments) => runs::send(&arguments, &desk()?),
         Verb::Cancel(arguments) => runs::cancel(&arguments, &desk()?),
         Verb::Report(arguments) => runs::report(&arguments, &desk()?),

@@ -1,11 +1,15 @@
 //! The verbs that start, find and steer runs.
 
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
+use sayso_engine::questions::person;
 use sayso_process::data::{self, Data};
-use sayso_process::{Tally, object};
+use sayso_process::{Download, Tally, object};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -50,7 +54,7 @@ pub struct Listing {
 
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  sayso process event r_1f3a payment_received --data '{\"reference\": \"P-9\"}'"
+    after_help = "Example:\n  sayso process event RUN payment_received --data '{\"reference\": \"P-9\"}'"
 )]
 pub struct Sending {
     run: String,
@@ -62,7 +66,7 @@ pub struct Sending {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  sayso process cancel r_1f3a --reason 'Started twice'")]
+#[command(after_help = "Example:\n  sayso process cancel RUN --reason 'Started twice'")]
 pub struct Cancelling {
     run: String,
     /// Kept in the run's record
@@ -77,8 +81,35 @@ pub struct Reporting {
     process: Option<String>,
 }
 
+#[derive(Args)]
+#[command(after_help = "Example:\n  sayso process file FILE_ID receipt.pdf")]
+pub struct Saving {
+    /// The `ref` that the run's record gives
+    id: String,
+    /// Where to save it; nothing is overwritten
+    path: PathBuf,
+}
+
+pub fn save(Saving { id, path }: &Saving, desk: &Desk) -> Result<ExitCode> {
+    let Download { name, bytes } = desk.processes.file(id)?;
+    File::create_new(path)
+        .and_then(|mut file| file.write_all(&bytes))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    desk.output
+        .print(&json!({ "name": name, "path": path }), [format!("Saved {name} as {}.", path.display())])
+        .map(|()| ExitCode::SUCCESS)
+}
+
 pub fn start(given: &Starting, desk: &Desk) -> Result<ExitCode> {
     let published = desk.processes.published(&given.process, given.version.map(i64::from))?;
+    if published.document.needs_its_initiator()
+        && !desk.records.pool.read(|database| database.people())?.contains(&person())
+    {
+        crate::complain(&format!(
+            "some steps are for its initiator, {}. Until a person's token has that name, only `sayso process decide` answers them.",
+            person()
+        ));
+    }
     let is_text = |name: &str| published.document.inputs.get(name).is_some_and(|field| field.is_text());
     let arguments = object! {
         "process": given.process, "version": published.version, "inputs": fields::joined(given.inputs.as_ref(), &given.input, is_text),

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::Args;
 use sayso_core::text::undisguised;
+use sayso_engine::questions::with_action;
 use sayso_process::data::{self, Data, RawValue};
 use sayso_process::{flattened, object};
 use serde_json::Value;
@@ -17,7 +18,7 @@ use crate::cli::passed;
 const PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  sayso process show r_1f3a --follow")]
+#[command(after_help = "Example:\n  sayso process show RUN --follow")]
 pub struct Showing {
     run: String,
     /// Print each change until it ends: exit 1 if it is rejected, failed or cancelled
@@ -33,6 +34,25 @@ fn list<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> {
     value.get(key).and_then(Value::as_array).into_iter().flatten()
 }
 
+/// What a question shows beside the run's record.
+fn asked(desk: &Desk, id: &str) -> Result<Vec<String>> {
+    let question = desk.records.pool.read(|database| database.question(id))?;
+    let Some(matter) = question.map(with_action).transpose()?.flatten().and_then(|(_, action)| action.matter)
+    else {
+        return Ok(Vec::new());
+    };
+    let own = matter
+        .sections
+        .iter()
+        .filter(|section| sayso_process::ITEM_SECTIONS.contains(&section.label.as_str()));
+    let lines = own.flat_map(|section| {
+        [format!("{}:", section.label)]
+            .into_iter()
+            .chain(section.lines.iter().map(|line| format!("  {line}")))
+    });
+    Ok([matter.decide.clone()].into_iter().chain(lines).collect())
+}
+
 /// Each block is a heading with its lines.
 fn blocks(desk: &Desk, raw: &RawValue, view: &Value) -> Result<Vec<Vec<String>>> {
     let [id, process, state, outcome, note] =
@@ -41,13 +61,7 @@ fn blocks(desk: &Desk, raw: &RawValue, view: &Value) -> Result<Vec<Vec<String>>>
     let recorded = |path: &[&str]| {
         let record = path.iter().try_fold(raw, |raw, key| data::member(raw, key));
         let lines = record.map(|record| flattened("", record)).unwrap_or_default();
-        // A link is new on each reading, and needs the service's address.
-        Vec::from_iter(
-            lines
-                .iter()
-                .filter(|line| !line.contains(".url: /files/"))
-                .map(|line| format!("    {}", undisguised(line, usize::MAX))),
-        )
+        Vec::from_iter(lines.iter().map(|line| format!("    {}", undisguised(line, usize::MAX))))
     };
     let test = if text(view, "/run/mode") == "test" { ", as a test" } else { "" };
     let heading =
@@ -76,6 +90,9 @@ fn blocks(desk: &Desk, raw: &RawValue, view: &Value) -> Result<Vec<Vec<String>>>
                     .into_iter()
                     .flat_map(|decide| list(decide, "decisions"))
                     .filter_map(Value::as_str),
+            );
+            block.extend(
+                asked(desk, question)?.iter().map(|line| format!("    {}", undisguised(line, usize::MAX))),
             );
             block
                 .push(format!("    For {assignee}: sayso process decide {question} {}", decisions.join("|")));

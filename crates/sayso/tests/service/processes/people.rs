@@ -62,7 +62,7 @@ fn an_item_is_in_its_assignees_inbox(flags: &[&str]) {
         &FORK
             .map(|step| if step == FORK[0] { "{id: fork, parallel: [work, sign], next: end}" } else { step }),
     );
-    server.verb(&["process", "publish", "sample", "--role", "boss=board"]);
+    server.verb(&["process", "publish", "sample", "--role", "*=board"]);
     let run = server.new_run();
     let inbox = || server.call(&server.person, "GET", "/v1/questions", "").ok();
     let work = || ok(server.tool(&server.person, "get_work", json!({})))["items"].take();
@@ -103,6 +103,8 @@ fn an_escalation_goes_to_the_operators(flags: &[&str]) {
         (&json!("agent"), &json!({ "group": "operators" }), &json!("No access."))
     );
     assert_eq!(refusal(server.submit(&claim, json!({}))), "stale");
+    let shown = server.world.sayso(&[&["process", "show", text(&run)], flags].concat()).stdout;
+    assert!(shown.contains("note: No access.") && shown.contains("n: number, optional"), "{shown}");
     server.settle(&server.operator, &run, "work", "returned");
     let claim = server.claim(&run, "work");
     assert_eq!(claim["handoff"]["returned"]["by"], "admin");

@@ -120,6 +120,9 @@ fn a_run_is_started_followed_and_decided_at_a_terminal() {
         ("The run is ended: done", Some(0))
     );
     let run = server.verb(&["process", "runs"])[0]["id"].clone();
+    let file = server.view(&run)["data"]["steps"]["work"]["evidence"][0]["ref"].take();
+    server.verb(&["process", "file", text(&file), "saved"]);
+    world.sh("cmp saved README.md");
     assert_eq!(
         server.verb(&["process", "show", text(&run)])["data"]["steps"]["work"]["output"],
         json!({ "n": 2, "code": "3" })
