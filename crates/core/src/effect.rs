@@ -216,6 +216,7 @@ fn act_undo(act: &str) -> Undo {
         | "git.push"
         | "git.worktree.outside"
         | "package.install"
+        | "package.global"
         | "docker.run"
         | "desktop.use"
         | "system.change"

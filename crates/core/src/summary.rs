@@ -150,6 +150,8 @@ fn deed(effect: &Effect) -> String {
         "git.push.delete" => "deletes a remote branch or tag",
         "git.worktree.outside" => "makes a worktree outside the workspace",
         "package.install" => "installs or removes packages",
+        "package.global" => "does so outside the project",
+        "database.unread" => "runs statements that were not read, and may drop data",
         "package.publish" => "publishes, which cannot be taken back",
         "github.write" | "gitlab.write" => "posts or edits there",
         "github.merge" | "gitlab.merge" => "merges or replaces content there",

@@ -51,6 +51,8 @@ impl Environment {
             format!("{ADDED_PATH}={added}"),
             format!("PWD={}", rehearsal.request.cwd),
             MARK.to_owned(),
+            // Its look for updates would pass for a host that the command needs.
+            "npm_config_update_notifier=false".to_owned(),
         ];
         let mut withheld: BTreeSet<String> = rehearsal
             .request

@@ -15,7 +15,7 @@ impl Shell<'_> {
         if is_name(name) {
             self.assign(name, value)
         } else {
-            self.opaque_inline(&format!("sets `{name}`, which is not a plain name"))
+            self.opaque_inline(&format!("sets variables whose names cannot be worked out ({name})"))
         }
     }
 

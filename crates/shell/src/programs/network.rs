@@ -1,6 +1,7 @@
 //! Hosts that are reached, and addresses that are listened on.
 
 use sayso_catalog::Role;
+use sayso_core::machine::Node;
 use sayso_core::{DoubtKind, Effect, Op};
 use url::{Host, Url};
 
@@ -57,6 +58,12 @@ impl Shell<'_> {
             .or(address.strip_prefix("unix:"))
             .or(address.starts_with('/').then_some(address));
         let effect = match (socket.filter(|socket| !hole::has_holes(socket)), endpoint(address, port)) {
+            // PostgreSQL's programs take the folder that holds the socket.
+            (Some(folder), _)
+                if let (Some(port), Some(Node::Folder)) = (port, self.scene.machine.node(folder)) =>
+            {
+                Effect::new(Op::Connect, format!("unix:{}/.s.PGSQL.{port}", folder.trim_end_matches('/')))
+            }
             (Some(socket), _) => Effect::new(Op::Connect, format!("unix:{socket}")),
             (None, Some((host, port))) => Effect::connect(&host, port),
             (None, None) => {

@@ -28,7 +28,7 @@ impl Watch<'_> {
 
     fn is_gits_setting(&self, file: &str, program: Program<'_>) -> bool {
         self.permit().leave.is_kept_from_setting_git
-            && file.trim_end_matches(".lock").ends_with("/.git/config")
+            && (file.trim_end_matches(".lock").ends_with("/.git/config") || file.contains("/.git/worktrees/"))
             && self.is_git(program)
     }
 

@@ -11,7 +11,7 @@ use crate::door::permit::Stop;
 use crate::door::refusals::Refusal;
 use crate::own_files;
 
-const FOR_RUNNERS: &str = ", with `where = { by = \"project.run\" }` to open it to project runners only";
+const FOR_RUNNERS: &str = ". To open it to project runners only, write that row in a policy (`sayso policy init --user`) with `where = { by = \"project.run\" }`";
 const MAX_REMEMBERED: usize = 100_000;
 
 impl Watch<'_> {

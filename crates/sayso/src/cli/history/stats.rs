@@ -17,7 +17,7 @@ use crate::cli::output::Output;
 
 #[derive(Serialize, Default)]
 struct Others {
-    /// Asks that learned rows have since put an end to. They count as asked, but are no cause.
+    /// Asks that learned rows now cover. They count as asked, but are no cause.
     since_learned: usize,
     watched: usize,
     /// Calls of tools that no row covers.
@@ -68,7 +68,7 @@ pub fn run(scope: &Scope, output: Output) -> Result<ExitCode> {
     others.skipped = warnings.count;
     let totals = tally.totals();
     let counts = [
-        (others.since_learned, "Asks that learned rows have since put an end to"),
+        (others.since_learned, "Asks that learned rows now cover"),
         (others.open, "Open questions"),
         (others.watched, "Only watched"),
         (others.left_to_harness, "Calls left to the harness, since no row covers their tool"),
