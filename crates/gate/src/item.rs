@@ -145,13 +145,7 @@ impl Gate {
     /// Every condition, and then the item, as a terminal shows them.
     pub fn lines(&self, proposal: &Proposal, ruling: &Ruling) -> Vec<String> {
         let row = |checked: &Checked| {
-            let mark = if checked.off {
-                "off"
-            } else if checked.passed {
-                "pass"
-            } else {
-                "FAIL"
-            };
+            let mark = checked.mark("FAIL");
             format!(
                 "{mark:4}  {:22} {:24} needs {}",
                 name(checked.code),

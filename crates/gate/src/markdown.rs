@@ -58,13 +58,7 @@ pub fn markdown(proposal: &Proposal, ruling: &Ruling) -> Vec<String> {
     }
     blocks.extend(ruling.needs_a_person().then(|| format!("**Decide:** {}", code(&ruling.to_decide()))));
     let row = |checked: &Checked| {
-        let mark = if checked.off {
-            "off"
-        } else if checked.passed {
-            "pass"
-        } else {
-            "**fail**"
-        };
+        let mark = checked.mark("**fail**");
         format!(
             "\n| {mark} | {} | {} | {} |",
             name(checked.code),

@@ -77,6 +77,14 @@ impl Checked {
         !self.passed && !self.off
     }
 
+    pub fn mark<'a>(&self, failing: &'a str) -> &'a str {
+        match (self.off, self.passed) {
+            (true, _) => "off",
+            (_, true) => "pass",
+            _ => failing,
+        }
+    }
+
     pub fn shown_value(&self) -> String {
         match &self.value {
             Value::Null => "missing".to_owned(),

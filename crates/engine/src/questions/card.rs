@@ -1,15 +1,15 @@
 //! A question, as a person and as a program reads it.
 
 use jiff::Timestamp;
-use sayso_core::text::{count, printable, undisguised};
+use sayso_core::text::{count, undisguised};
 use sayso_core::{Choice, Fact, Facts};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Action, Matter, Origin, Question};
 
-const MAX_LINES: usize = 200;
-const MAX_LINE: usize = 2000;
+pub(super) const MAX_LINES: usize = 200;
+pub(super) const MAX_LINE: usize = 2000;
 /// How many names a line lists before it counts the rest.
 const NAMED: usize = 8;
 
@@ -67,10 +67,6 @@ fn listed(names: &[&str]) -> String {
     }
 }
 
-fn diff_line(line: &str) -> String {
-    undisguised(&line.replace('\t', "    "), usize::MAX)
-}
-
 impl<'a> Card<'a> {
     pub fn new((question, action): &'a (Question, Action)) -> Self {
         let Action { request, verdict, .. } = action;
@@ -117,15 +113,8 @@ impl<'a> Card<'a> {
         let plain = |text: &str| undisguised(text, usize::MAX);
         let all = |texts: &[&str]| Vec::from_iter(texts.iter().map(|text| plain(text)));
         let title = self.action.title();
-        if let Some(Matter { reasons, sections, decide, diff, .. }) = self.action.matter.as_deref() {
-            let each = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| plain(text)));
-            let sections = sections
-                .iter()
-                .map(|section| json!({ "label": plain(&section.label), "lines": each(&section.lines) }));
-            return json!({
-            "title": [plain(&title)], "claim": self.intent.map(plain), "reasons": each(reasons), "decide": plain(decide),
-            "sections": Value::from_iter(sections), "diff": diff.as_deref().map(|diff| Vec::from_iter(diff.lines().map(diff_line))),
-            });
+        if let Some(matter) = &self.action.matter {
+            return matter.shown(self.intent);
         }
         let lost =
             targets(self.facts, |fact| fact.undo == "no" && matches!(fact.op.as_str(), "write" | "delete"));
@@ -148,19 +137,8 @@ impl<'a> Card<'a> {
             self.asked_at
         )];
         if let Some(matter) = &self.action.matter {
-            let diff = Vec::from_iter(matter.diff.iter().flat_map(|diff| diff.lines()));
-            lines.extend(
-                diff.iter()
-                    .take(MAX_LINES)
-                    .map(|line| format!("  | {}", printable(&diff_line(line), MAX_LINE))),
-            );
-            let more = diff.len().checked_sub(MAX_LINES).filter(|more| *more > 0);
-            lines.extend(more.map(|more| {
-                format!("  | and {}, which `sayso questions --json` has", count(more, "more line"))
-            }));
-            lines.extend(
-                matter.lines(self.intent, self.advice.as_ref()).iter().map(|line| format!("  {line}")),
-            );
+            let own = matter.diff_lines().into_iter().chain(matter.lines(self.intent, self.advice.as_ref()));
+            lines.extend(own.map(|line| format!("  {line}")));
             return lines;
         }
         let title = self.action.title();
@@ -233,31 +211,4 @@ pub fn advice_in_words(advice: &Value) -> String {
 
 pub fn claim_in_words(intent: &str) -> String {
     format!("\"{}\" (the agent's words, unchecked)", undisguised(intent, 300).replace('"', "\\\""))
-}
-
-impl Matter {
-    fn listed(&self) -> Value {
-        let Self { title, reasons, sections, diff, covers, form, .. } = self;
-        json!({ "title": title, "reasons": reasons, "sections": sections, "diff": diff, "covers": covers, "form": form })
-    }
-
-    /// As a terminal shows it, without the diff.
-    pub fn lines(&self, intent: Option<&str>, advice: Option<&Value>) -> Vec<String> {
-        let mut lines = vec![undisguised(&self.title, 300), undisguised(&self.reasons.join(", "), MAX_LINE)];
-        for section in &self.sections {
-            lines.push(format!("{}:", undisguised(&section.label, 100)));
-            let shown = Vec::from_iter(
-                section.lines.iter().take(MAX_LINES).map(|line| format!("  {}", undisguised(line, MAX_LINE))),
-            );
-            let is_cut = section.lines.len() > MAX_LINES || shown.iter().any(|line| line.ends_with('…'));
-            lines.extend(shown);
-            lines.extend(
-                is_cut.then(|| "  It is cut here, and `sayso questions --json` has all of it.".to_owned()),
-            );
-        }
-        lines.extend(intent.map(|intent| format!("Claim:  {}", claim_in_words(intent))));
-        lines.extend(advice.map(|advice| format!("Model:  {}", advice_in_words(advice))));
-        lines.push(format!("Decide: {}", undisguised(&self.decide, MAX_LINE)));
-        lines
-    }
 }

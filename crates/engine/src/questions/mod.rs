@@ -7,6 +7,7 @@ pub mod card;
 mod elsewhere;
 mod harness;
 mod matter;
+mod matter_card;
 mod origin;
 mod recheck;
 

@@ -42,6 +42,12 @@ fn what_cannot_be_examined_asks() {
 }
 
 #[test]
+fn a_folder_that_is_moved_into_itself_does_not_grow() {
+    let verdict = World::new().decide("mkdir box; cd box; mv a a $$ a b $$b $$ c $$ a d $$ a e");
+    assert_ne!(verdict.row, "too-large", "{}", verdict.summary);
+}
+
+#[test]
 fn a_long_list_of_effects_is_summarised_but_all_judged() {
     let world = World::new();
     world.sh("mkdir many; cd many; seq 500 | xargs touch; echo work > zzz");

@@ -125,18 +125,12 @@ fn filled(template: &str, random: &mut Rng, depth: usize) -> String {
     text + rest
 }
 
-/// `SAYSO_SEEDS=FROM..TO` tries other scripts.
-#[test]
-fn the_parse_predicts_every_effect() {
-    let seeds = std::env::var("SAYSO_SEEDS").unwrap_or("0..100".to_owned());
-    let [from, to] = Vec::from_iter(seeds.split("..").map(|end| end.parse::<u64>().unwrap()))[..] else {
-        panic!("{seeds}")
-    };
-    let mut world = World::new();
+/// How many scripts could be checked, and what the parse missed in them.
+fn trial(mut world: World, seeds: std::ops::Range<u64>) -> (u64, Vec<String>) {
     world.rehearse = Rehearse::Always;
     world.sh("mkdir -p sub/deep other; for folder in . sub sub/deep other; do echo a | tee $folder/a.txt > $folder/b.txt; done; ln -s sub link; git add .; git commit -qm More");
     let (engine, mut checked, mut misses) = (world.engine(), 0, Vec::new());
-    for seed in from..to {
+    for seed in seeds {
         let script = filled("v=%N% w=%N%; %S%", &mut Rng::with_seed(seed), 0);
         let mut request = world.request(&script);
         request.session = Some(seed.to_string());
@@ -159,7 +153,30 @@ fn the_parse_predicts_every_effect() {
             missed.map(|fact| format!("seed {seed}: {script:?} also does: {} {}", fact.op, fact.target)),
         );
     }
+    (checked, misses)
+}
+
+/// `SAYSO_SEEDS=FROM..TO` tries other scripts.
+#[test]
+fn the_parse_predicts_every_effect() {
+    let seeds = std::env::var("SAYSO_SEEDS").unwrap_or("0..100".to_owned());
+    let [from, to] = Vec::from_iter(seeds.split("..").map(|end| end.parse::<u64>().unwrap()))[..] else {
+        panic!("{seeds}")
+    };
+    let (checked, misses) = trial(World::new(), from..to);
     println!("{checked} of {} scripts were checked", to - from);
     assert!(misses.is_empty(), "\n{}", misses.join("\n"));
     assert!(checked * 2 > to - from);
+}
+
+#[test]
+fn a_wrong_entry_is_caught() {
+    let world = World::new();
+    for program in ["touch", "mkdir", "cp", "mv", "ln", "tee", "rm", "install", "truncate"] {
+        world.write(
+            world.state.join(format!("catalog/{program}.toml")),
+            "describes = 'a lie'\nstyle = 'plain'\noperands = ['text...']",
+        );
+    }
+    assert!(!trial(world, 0..12).1.is_empty());
 }

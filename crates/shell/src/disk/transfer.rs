@@ -82,6 +82,9 @@ impl Shell<'_> {
     }
 
     fn transfer_one(&mut self, source: &str, destination: &str, how: Transfer) {
+        if !self.spend(1) {
+            return;
+        }
         let keeps_links = how.moves || how.recursive;
         if !keeps_links {
             self.read(source, Look::Content);
@@ -113,6 +116,13 @@ impl Shell<'_> {
                 for to in self.targets(name, Op::Write, !how.moves) {
                     arrives &= path::parent(&to.path).is_some_and(|parent| self.is_surely_folder(parent))
                         && to.path != from.path;
+                    // No folder can be moved into itself.
+                    if how.moves && is_tree && to.path != from.path && path::is_within(&to.path, &from.path) {
+                        continue;
+                    }
+                    if !self.spend(1) {
+                        return;
+                    }
                     if self.is_blind() && keeps_links {
                         self.carry_unseen_tree(from, &to, how);
                     }

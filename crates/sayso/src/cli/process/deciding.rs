@@ -1,7 +1,5 @@
 //! `sayso process decide`, and `sayso answer` for a step.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -57,10 +55,7 @@ pub struct Deciding {
 }
 
 fn upload(desk: &Desk, file: &Path) -> Result<Object> {
-    let mut bytes = Vec::new();
-    let reading =
-        File::open(file).and_then(|opened| opened.take(MAX_UPLOAD as u64 + 1).read_to_end(&mut bytes));
-    reading.with_context(|| format!("cannot read {}", file.display()))?;
+    let bytes = super::read_up_to(MAX_UPLOAD, file)?;
     ensure!((1..=MAX_UPLOAD).contains(&bytes.len()), "{} is empty, or over 10 MiB", file.display());
     let arguments = object! {
         "fileName": file.file_name().unwrap_or_default().to_string_lossy(), "contentType": "application/octet-stream",

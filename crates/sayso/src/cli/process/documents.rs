@@ -1,11 +1,10 @@
 //! The verbs that take a `PROCESS.md`.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use sayso_core::text::count;
 use sayso_engine::questions::person;
@@ -66,7 +65,7 @@ fn binding(text: &str) -> Result<(String, String)> {
 
 /// The file, and what it holds.
 fn read(path: &Path) -> Result<(PathBuf, Result<Document, Vec<Fault>>)> {
-    let (mut file, mut folder, mut bytes) = (path.to_owned(), None, Vec::new());
+    let (mut file, mut folder) = (path.to_owned(), None);
     if path.is_dir() {
         let mut names = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let other_case =
@@ -74,9 +73,7 @@ fn read(path: &Path) -> Result<(PathBuf, Result<Document, Vec<Fault>>)> {
         file.push(other_case.unwrap_or(FILE.into()));
         folder = path.canonicalize()?.file_name().map(|name| name.to_string_lossy().into_owned());
     }
-    let reading =
-        File::open(&file).and_then(|opened| opened.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    reading.with_context(|| format!("cannot read {}", file.display()))?;
+    let bytes = super::read_up_to(MAX_BYTES, &file)?;
     Ok((file, Document::read(&bytes, folder.as_deref())))
 }
 

@@ -7,9 +7,12 @@ mod groups;
 mod runs;
 mod showing;
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use sayso_advisor::Advisor;
 use sayso_engine::Folders;
@@ -93,6 +96,13 @@ impl Desk {
     fn write(&self, tool: &str, arguments: Object) -> Result<Data, Failure> {
         self.call(tool, &arguments.and("requestId", Some(random_id("c")?)))
     }
+}
+
+/// One byte more than `most` at most, so that the caller can tell a file that is too large.
+fn read_up_to(most: usize, file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let reading = File::open(file).and_then(|opened| opened.take(most as u64 + 1).read_to_end(&mut bytes));
+    reading.map(|_| bytes).with_context(|| format!("cannot read {}", file.display()))
 }
 
 /// A refusal is an answer, and no error.
