@@ -144,6 +144,10 @@ impl<'a> Shell<'a> {
         self.steps_left > 0
     }
 
+    pub fn stop(&mut self) {
+        self.steps_left = 0;
+    }
+
     pub fn too_large(&mut self, why: &str) {
         self.record(Effect::new(Op::Run, "bash").doubted(DoubtKind::TooLarge, why));
     }

@@ -48,6 +48,15 @@ fn a_folder_that_is_moved_into_itself_does_not_grow() {
 }
 
 #[test]
+fn a_function_that_calls_itself_twice_is_not_followed_to_the_limit() {
+    let verdict = World::new().decide("f() { f; f; }; f");
+    assert!(
+        verdict.row == "unreadable" && verdict.facts.effects.iter().all(|fact| fact.row != "too-large"),
+        "{verdict:?}"
+    );
+}
+
+#[test]
 fn a_long_list_of_effects_is_summarised_but_all_judged() {
     let world = World::new();
     world.sh("mkdir many; cd many; seq 500 | xargs touch; echo work > zzz");

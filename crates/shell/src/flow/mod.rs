@@ -159,6 +159,8 @@ impl Shell<'_> {
     pub fn nested(&mut self, work: impl FnOnce(&mut Self) -> Failure) -> Failure {
         if self.depth >= MAX_DEPTH {
             self.unreadable("commands are nested too deep, or call themselves");
+            // It is denied already, and a function that calls itself twice would use up the whole budget.
+            self.stop();
             return None;
         }
         if !self.spend(COMMAND_STEPS) {
