@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::thread;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use sayso_engine::Engine;
 use serde::Serialize;
 
 use crate::block;
 use crate::decision::Decision;
 use crate::git::Git;
+
+const BATCH: usize = 4096;
 
 pub struct Filter {
     pub phase: Option<u32>,
@@ -60,31 +63,57 @@ pub fn list(
     }
     // Other tools begin their ids anew in each session, so an id alone does not tell a decision.
     let (mut answers, mut seen, hasher) = (HashSet::new(), HashSet::new(), RandomState::new());
-    git.log(&["--end-of-options", filter.range.as_deref().unwrap_or("HEAD")], |commit| {
-        for read in block::blocks(commit.message).iter().flat_map(|block| block::read(block)).rev() {
-            let decision = match read {
-                Ok(decision) if filter.takes(&decision) => decision,
-                Ok(_) => continue,
-                Err(fault) => {
-                    warn(format!("the block in commit {:.12} is damaged: {fault}", commit.hash));
-                    continue;
-                }
-            };
-            let key = || (decision.id.clone(), decision.decision.clone());
-            if decision.status == "escalated" && answers.contains(&key()) {
-                continue;
-            }
-            if decision.answered_by.is_some() && !answers.insert(key()) {
-                continue;
-            }
-            // A cherry-picked commit keeps its date, and a merge then brings it twice.
-            if !seen.insert(hasher.hash_one((&decision.id, &decision.decision, commit.at))) {
-                continue;
-            }
-            let [commit, author, at] = [commit.hash, commit.author, commit.at].map(str::to_owned);
-            listed.push(Listed { decision, commit, author, at });
+    for read in read_all(&git, filter)?.into_iter().flatten() {
+        let Ok(found) = read.map_err(&mut warn) else { continue };
+        let Decision { id, decision, status, answered_by, .. } = &found.decision;
+        let key = hasher.hash_one((id, decision));
+        let is_superseded = (status == "escalated" && answers.contains(&key))
+            || (answered_by.is_some() && !answers.insert(key));
+        // A cherry-picked commit keeps its date, and a merge then brings it twice.
+        if !is_superseded && seen.insert(hasher.hash_one((key, &found.at))) {
+            listed.push(found);
         }
-    })?;
+    }
     listed.reverse();
     Ok(listed)
+}
+
+/// Newest first, in batches. Reading a block takes longer than git does to find it, so each batch gets a thread.
+fn read_all(git: &Git<'_>, filter: &Filter) -> Result<Vec<Vec<Result<Listed, String>>>> {
+    let read = |batch: Vec<[String; 4]>| {
+        let mut found = Vec::with_capacity(batch.len());
+        for [commit, author, at, message] in batch {
+            let decisions = block::blocks(&message).into_iter().flat_map(|block| block::read(&block)).rev();
+            found.extend(
+                decisions.filter(|read| read.as_ref().map_or(true, |decision| filter.takes(decision))).map(
+                    |read| match read {
+                        Ok(decision) => Ok(Listed {
+                            decision,
+                            commit: commit.clone(),
+                            author: author.clone(),
+                            at: at.clone(),
+                        }),
+                        Err(fault) => Err(format!("the block in commit {commit:.12} is damaged: {fault}")),
+                    },
+                ),
+            );
+        }
+        found
+    };
+    thread::scope(|scope| {
+        let (mut batch, mut reading) = (Vec::new(), Vec::new());
+        git.log(&["--end-of-options", filter.range.as_deref().unwrap_or("HEAD")], |commit| {
+            batch.push([commit.hash, commit.author, commit.at, commit.message].map(str::to_owned));
+            if batch.len() == BATCH {
+                let full = std::mem::take(&mut batch);
+                reading.push(scope.spawn(move || read(full)));
+            }
+        })?;
+        let last = read(batch);
+        reading
+            .into_iter()
+            .map(|reading| reading.join().map_err(|_| anyhow!("the log could not be read")))
+            .chain([Ok(last)])
+            .collect()
+    })
 }

@@ -16,9 +16,10 @@ pub struct Output {
 impl Output {
     /// Lines hold other people's text, so nothing in them may act on the terminal.
     pub fn print(self, value: &impl Serialize, lines: impl IntoIterator<Item = String>) -> Result<()> {
-        let mut stdout = io::BufWriter::new(io::stdout().lock());
+        let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
         if self.json {
-            writeln!(stdout, "{}", serde_json::to_string(value)?)?;
+            serde_json::to_writer(&mut stdout, value).map_err(io::Error::from)?;
+            writeln!(stdout)?;
         } else {
             let mut lines = lines.into_iter().map(|line| printable(&line, usize::MAX));
             lines

@@ -192,6 +192,24 @@ fn an_answer_is_committed_once_on_the_decisions_branch() {
 }
 
 #[test]
+fn a_long_history_keeps_its_order() {
+    let world = World::new();
+    let commit = |number| {
+        let message = format!("x\n\n---ci---\ndecisions: [{{decision: n{number}}}]\n");
+        format!(
+            "commit refs/heads/long\ncommitter Test <test@example.invalid> {number} +0000\ndata {}\n{message}\n",
+            message.len()
+        )
+    };
+    world.write("../history", String::from_iter((1..9000).map(commit)));
+    world.sh("git fast-import --quiet < ../history");
+    assert!(
+        listed(&world, &["long"], "decision")
+            == Value::from_iter((1..9000).map(|number| format!("n{number}")))
+    );
+}
+
+#[test]
 fn other_tools_blocks_are_read_and_a_damaged_one_is_told() {
     let world = World::new();
     commit(
