@@ -32,7 +32,8 @@ fn the_terminal_has_a_name() {
 #[test]
 fn control_c_reaches_the_command() {
     let site = Site::new();
-    site.write("recipe.sh", "trap 'echo interrupted; exit' INT; echo ready; read line");
+    // GNU make fails with "No child processes" if its recipe ends before its own handler has run.
+    site.write("recipe.sh", "trap 'echo interrupted; sleep 1; exit' INT; echo ready; read line");
     let ran = at_terminal(&site, "ready", "\x03", &["make test"]);
     assert_eq!((ran.code, ran.stdout.matches("interrupted").count()), (130, 1), "{}", ran.shown());
 }
