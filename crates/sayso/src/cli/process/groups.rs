@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use sayso_core::text::undisguised;
 use sayso_engine::questions::person;
 use sayso_store::{OPERATORS, PEOPLE, Role};
 use serde_json::json;
 
 use super::Desk;
+use crate::cli::service::token::{MAX_NAME, is_plain_name};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso process group finance --add reviewer")]
@@ -27,10 +27,7 @@ pub struct Grouping {
 }
 
 pub fn name(text: &str) -> Result<String> {
-    ensure!(
-        !text.is_empty() && text.trim() == text && undisguised(text, 64) == text,
-        "a name is 1 to 64 plain characters"
-    );
+    ensure!(is_plain_name(text), "a name is 1 to {MAX_NAME} plain characters");
     Ok(text.to_owned())
 }
 

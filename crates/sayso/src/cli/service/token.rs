@@ -13,7 +13,7 @@ use serde_json::json;
 use super::DatabaseFlag;
 use crate::cli::output::Output;
 
-const MAX_NAME: usize = 64;
+pub const MAX_NAME: usize = 64;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  sayso token create --role agent ci")]
@@ -46,6 +46,10 @@ enum Verb {
     },
 }
 
+pub fn is_plain_name(name: &str) -> bool {
+    !name.is_empty() && name.trim() == name && undisguised(name, MAX_NAME) == name
+}
+
 fn line(Token { id, name, role, created_at, revoked }: &Token) -> String {
     format!("{id}  {:8}  {created_at:.0}  {name}{}", role.as_str(), if *revoked { "  (revoked)" } else { "" })
 }
@@ -56,8 +60,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
     let note = |change| records.note(&database, "token", change, &person());
     match &arguments.verb {
         Verb::Create { role, name } => {
-            let is_plain = !name.is_empty() && name.trim() == name && undisguised(name, MAX_NAME) == *name;
-            ensure!(is_plain, "a token's name is 1 to {MAX_NAME} plain characters");
+            ensure!(is_plain_name(name), "a token's name is 1 to {MAX_NAME} plain characters");
             ensure!(name != "local", "the ledger keeps the name `local` for the service's own machine");
             let (token, secret) = database.transaction(|| {
                 let made = database.create_token(name, *role)?;
