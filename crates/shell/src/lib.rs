@@ -21,6 +21,7 @@ mod state;
 mod steering;
 mod tools;
 
+pub use expand::is_name;
 pub use scene::{Catalog, Reading, Scene, Use};
 pub use tools::{ToolError, read_tool};
 

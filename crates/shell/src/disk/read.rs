@@ -166,6 +166,14 @@ impl Shell<'_> {
         }
     }
 
+    /// The text that `content` stands for, if all of it is known beforehand.
+    pub fn known_text(&mut self, content: String) -> Option<String> {
+        match self.holes.whole(&content).as_deref() {
+            Some(Described::Content(file)) => self.untouched_text(file),
+            _ => Some(content).filter(|text| !text.contains(|char| self.holes.is_wild(char))),
+        }
+    }
+
     /// The text of a file that the command has not touched.
     pub fn untouched_text(&mut self, file: &str) -> Option<String> {
         match self.locate(file, true).as_slice() {

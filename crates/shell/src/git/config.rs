@@ -54,7 +54,7 @@ impl Shell<'_> {
             None => {
                 self.git_changes_repository();
                 if !is_plain {
-                    let root = self.git_root().unwrap_or_else(|| self.cwd());
+                    let root = self.git_root_or_cwd();
                     self.write(&path::join(&root, ".git/config"), Put::Append);
                 }
             }

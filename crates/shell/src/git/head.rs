@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use sayso_core::path;
-
 use crate::hole;
 use crate::programs::Call;
 use crate::shell::Shell;
@@ -49,7 +47,7 @@ impl Shell<'_> {
             return None;
         }
         let start = self.locate(self.scene.cwd, true).pop()?;
-        let root = path::ancestors(&start).find(|folder| self.real(&path::join(folder, ".git")).is_some())?;
+        let root = self.work_tree_around(&start)?;
         self.switched_in(root).map(|branch| branch.to_string())
     }
 }

@@ -139,9 +139,15 @@ impl Shell<'_> {
     /// The top of the work tree around the working folder.
     fn git_root(&mut self) -> Option<String> {
         let folder = self.git_folder()?;
-        path::ancestors(&folder)
-            .find(|folder| self.real(&path::join(folder, ".git")).is_some())
-            .map(str::to_owned)
+        self.work_tree_around(&folder).map(str::to_owned)
+    }
+
+    fn git_root_or_cwd(&mut self) -> String {
+        self.git_root().unwrap_or_else(|| self.cwd())
+    }
+
+    fn work_tree_around<'f>(&self, folder: &'f str) -> Option<&'f str> {
+        path::ancestors(folder).find(|folder| self.real(&path::join(folder, ".git")).is_some())
     }
 
     /// The write places the deed, so that work on a repository elsewhere is judged as a write there.

@@ -25,7 +25,7 @@ impl Shell<'_> {
             && (call.operands.is_empty()
                 || call.operands.iter().any(|operand| operand.contains(['*', '?', '[', ':'])))
         {
-            let root = self.git_root().unwrap_or_else(|| self.cwd());
+            let root = self.git_root_or_cwd();
             self.read(&root, Look::Tree);
         }
         let is_whole = match call.operands.as_slice() {
@@ -73,7 +73,7 @@ impl Shell<'_> {
             return;
         }
         let strip = call.value("-p").map_or(Some(1), |count| count.parse().ok());
-        let root = self.git_root().unwrap_or_else(|| self.cwd());
+        let root = self.git_root_or_cwd();
         let sources: Vec<String> = call
             .operands
             .iter()

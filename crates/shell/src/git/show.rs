@@ -11,7 +11,7 @@ impl Shell<'_> {
     /// Commands that print content: an operand may be a revision, a path, or `revision:path`.
     pub(super) fn git_show(&mut self, call: &Call<'_>) {
         let skipped = usize::from(call.subcommand() == "grep" && !call.has("-e -f"));
-        let root = self.git_root().unwrap_or_else(|| self.cwd());
+        let root = self.git_root_or_cwd();
         call.values("-L")
             .filter_map(|range| range.rsplit_once(':'))
             .for_each(|(_, file)| self.read(file, Look::Content));

@@ -3,7 +3,6 @@
 use sayso_syntax::apply_patch::{self, START, Step};
 
 use crate::disk::{Put, Transfer};
-use crate::hole::Described;
 use crate::programs::Call;
 use crate::shell::Shell;
 
@@ -11,10 +10,7 @@ impl Shell<'_> {
     /// Only the harness has this program, so no twin could show what an unknown patch does.
     pub(super) fn apply_patch_program(&mut self, call: &Call<'_>) {
         let given = call.operands.first().cloned().unwrap_or_else(|| self.content_of("-"));
-        let text = match self.holes.whole(&given).as_deref() {
-            Some(Described::Content(file)) => self.untouched_text(file),
-            _ => Some(given).filter(|text| !text.contains(|char| self.holes.is_wild(char))),
-        };
+        let text = self.known_text(given);
         let Some(text) = text else {
             return self.unreadable("the patch is not known beforehand; give it in a quoted here-document");
         };

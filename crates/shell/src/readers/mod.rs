@@ -7,6 +7,7 @@ mod find;
 mod finder;
 mod launchers;
 mod names;
+mod patch;
 mod remote;
 mod text;
 
