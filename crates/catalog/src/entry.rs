@@ -12,6 +12,9 @@ pub struct Entry {
     pub keeps: Vec<String>,
     pub installs_to: Vec<String>,
     pub credentials: Vec<String>,
+    pub twin_sees_all: bool,
+    /// Each subcommand that runs others, and those.
+    pub steps: Vec<(String, Vec<String>)>,
     pub default_command: Option<String>,
     pub usage: Usage,
     /// Each subcommand's pattern and usage.
@@ -165,6 +168,19 @@ pub enum Role {
     Shell,
     Script,
     Code,
+}
+
+impl Entry {
+    /// All that any subcommand or flag does.
+    pub fn deeds(&self) -> impl Iterator<Item = &Deed> {
+        let usages = || [&self.usage].into_iter().chain(self.commands.iter().map(|(_, usage)| usage));
+        let flags = usages().map(|usage| &usage.flags).chain(&self.sets).flat_map(|set| &set.flags);
+        let by_flags = flags.flat_map(|flag| {
+            let by_value = flag.when.iter().flat_map(|(_, deeds)| deeds);
+            flag.does.iter().chain(flag.instead.iter().flatten()).chain(by_value)
+        });
+        usages().flat_map(|usage| &usage.does).chain(by_flags)
+    }
 }
 
 impl Role {

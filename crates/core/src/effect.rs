@@ -145,7 +145,7 @@ impl Effect {
         let target = target.into();
         let undo = match op {
             Op::Connect => Undo::No,
-            Op::Act => act_undo(&target),
+            Op::Act => crate::act::undo(&target),
             Op::Tool => Undo::WithEffort,
             _ => Undo::Yes,
         };
@@ -204,24 +204,5 @@ impl Effect {
 
     pub fn doubt_kind(&self) -> Option<DoubtKind> {
         self.doubt.as_ref().map(|doubt| doubt.kind)
-    }
-}
-
-fn act_undo(act: &str) -> Undo {
-    match act {
-        "project.run" | "project.serve" | "project.outside" | "unconfined" | "docker.read" | "cloud.read" => {
-            Undo::Yes
-        }
-        "git.local"
-        | "git.push"
-        | "git.worktree.outside"
-        | "package.install"
-        | "package.global"
-        | "docker.run"
-        | "desktop.use"
-        | "system.change"
-        | "secret.write"
-        | "process.signal" => Undo::WithEffort,
-        _ => Undo::No,
     }
 }

@@ -1,19 +1,15 @@
 //! Turns judged effects into a verdict, complete but for its id, hashes and signature.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 
 use crate::choice::Choice;
 use crate::effect::{DoubtKind, Op};
+use crate::facts::facts;
 use crate::judge::{Judge, Judged, Ruling};
 use crate::needs::needs;
-use crate::places::Places;
 use crate::summary::summary;
 use crate::text::{printable, undisguised};
-use crate::verdict::{Decision, Fact, Facts, HookAnswer, Verdict};
-
-/// How many entries each list in `facts` holds at most.
-const LISTED: usize = 100;
+use crate::verdict::{Decision, Facts, HookAnswer, Verdict};
 
 /// Starts the sentence of a reason that names its question.
 pub const AT_A_TERMINAL: &str = " At a terminal,";
@@ -187,38 +183,4 @@ pub fn name_question_in_inbox(verdict: &mut Verdict) {
             " It is question {id} on the Sayso service's page. Tell the user, and once it is answered, send the same call again."
         ),
     };
-}
-
-fn facts(judged: &[Judged<'_>], places: &Places, was_rehearsed: bool) -> Facts {
-    let source = |rehearsed: bool| if rehearsed { "rehearsal" } else { "parse" }.to_owned();
-    let target = |judged: &Judged<'_>| {
-        if judged.effect.op.is_path() {
-            places.show(&judged.effect.target)
-        } else {
-            judged.effect.target.clone()
-        }
-    };
-    let list = |pick: &dyn Fn(&Judged<'_>) -> Option<String>| {
-        let mut seen = HashSet::new();
-        judged.iter().filter_map(pick).filter(|text| seen.insert(text.clone())).take(LISTED).collect()
-    };
-    let fact = |judged: &Judged<'_>| Fact {
-        op: judged.effect.op.as_str().to_owned(),
-        target: target(judged),
-        undo: judged.effect.undo.as_str().to_owned(),
-        source: source(judged.effect.rehearsed),
-        row: judged.ruling.row.to_owned(),
-        decision: judged.ruling.decision,
-    };
-    Facts {
-        source: source(was_rehearsed),
-        effects: judged.iter().take(LISTED).map(fact).collect(),
-        effects_omitted: judged.len().saturating_sub(LISTED),
-        unread: list(&|judged| Some(judged.effect.doubt.as_ref()?.why.clone())),
-        writes_refused: list(&|judged| {
-            let changes = matches!(judged.effect.op, Op::Write | Op::Delete);
-            (changes && judged.ruling.decision == Decision::Deny).then(|| target(judged))
-        }),
-        connects: list(&|judged| (judged.effect.op == Op::Connect).then(|| target(judged))),
-    }
 }

@@ -1,9 +1,11 @@
 //! Effects, policy rows and the judge. Nothing here does I/O: files are seen through a trait.
 
+mod act;
 pub mod change;
 mod choice;
 mod effect;
 pub mod explain;
+mod facts;
 pub mod hash;
 mod judge;
 pub mod machine;

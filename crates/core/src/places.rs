@@ -18,6 +18,15 @@ pub struct Places {
 }
 
 impl Places {
+    /// The temporary folders of every system.
+    pub const TEMPORARY: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+
+    /// An agent session's id, if it is safe to use as a file name.
+    pub fn session_of(id: Option<&str>) -> Option<String> {
+        let is_plain = |char: char| char.is_ascii_alphanumeric() || "-_".contains(char);
+        id.filter(|id| !id.is_empty() && id.chars().all(is_plain)).map(str::to_owned)
+    }
+
     pub fn in_workspace(&self, path: &str) -> bool {
         self.roots.iter().any(|root| path::is_within(path, root))
     }

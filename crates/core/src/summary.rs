@@ -52,7 +52,7 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
             .as_ref()
             .map(|loss| format!("{} {}", shown(&loss.subject), printable(&loss.why, 200)))
     });
-    let deeds = pick(&|judged| (judged.effect.op == Op::Act).then(|| deed(&judged.effect)));
+    let deeds = pick(&|judged| (judged.effect.op == Op::Act).then(|| crate::act::in_words(&judged.effect)));
     let variables = targets(Op::Env, Some(true)).into_iter();
     let variables = variables
         .map(|name| if name == "*" { "the whole environment".to_owned() } else { format!("${name}") });
@@ -134,52 +134,4 @@ fn writes(ordered: &[&Judged<'_>], shown: &dyn Fn(&str) -> String) -> Vec<String
         name => Some(name.to_owned()),
     });
     names.collect()
-}
-
-fn deed(effect: &Effect) -> String {
-    let phrase = match effect.target.as_str() {
-        "project.run" => "runs the project's own code",
-        "project.serve" => "starts the project's server or watcher",
-        "project.outside" => "runs another project's code",
-        "git.local" => "changes the local repository",
-        "git.stash.drop" => "drops stashed work",
-        "git.commits.drop" => "drops commits",
-        "git.push" => "pushes",
-        "git.push.lease" => "rewrites the remote branch",
-        "git.push.force" => "overwrites the remote branch by force",
-        "git.push.delete" => "deletes a remote branch or tag",
-        "git.worktree.outside" => "makes a worktree outside the workspace",
-        "package.install" => "installs or removes packages",
-        "package.global" => "does so outside the project",
-        "database.unread" => "runs statements that were not read, and may drop data",
-        "package.publish" => "publishes, which cannot be taken back",
-        "github.write" | "gitlab.write" => "posts or edits there",
-        "github.merge" | "gitlab.merge" => "merges or replaces content there",
-        "github.delete" | "gitlab.delete" => "deletes something there",
-        "github.admin" | "gitlab.admin" => "changes secrets or settings there",
-        "http.write" => "sends data",
-        "remote.run" => "runs a command on that machine",
-        "remote.write" => "copies files to that machine",
-        "docker.read" => "inspects Docker",
-        "docker.run" => "builds, starts or stops containers",
-        "docker.delete" => "removes containers, images or volumes",
-        "cloud.read" => "reads cloud state",
-        "cloud.write" => "changes cloud state",
-        "cloud.delete" => "destroys cloud resources",
-        "database.query" => "runs statements on a database",
-        "database.drop" => "drops data from a database",
-        "secret.read" => "prints a credential",
-        "secret.write" => "stores a private key or token",
-        "process.signal" => "signals processes that it did not start",
-        "system.change" => "changes this machine's set-up",
-        "desktop.use" => "uses the desktop or clipboard",
-        "privilege" => "gains privilege",
-        "unconfined" => "runs without confinement",
-        "sayso.person" => "calls a Sayso verb that is a person's",
-        other => return format!("does {}", printable(other, 80)),
-    };
-    match effect.branch.as_deref().filter(|branch| effect.target == "git.push" && !branch.contains('*')) {
-        Some(branch) => format!("{phrase} to {}", printable(branch, 80)),
-        None => phrase.to_owned(),
-    }
 }

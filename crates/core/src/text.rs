@@ -56,6 +56,11 @@ fn is_unmistakable(char: char) -> bool {
         || matches!(char, '\u{1f300}'..='\u{1faff}')
 }
 
+/// `text` as one word in single quotes, which mean the same in every shell and leave it readable.
+pub fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// "1 file", "3 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

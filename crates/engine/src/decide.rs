@@ -50,10 +50,8 @@ impl Engine {
         let began_in = named.as_ref().map_or(&request.cwd, |session| &session.cwd);
         let (start, added) = request.workspace.split_first().unwrap_or((began_in, &[]));
         let mut workspace = self.workspace(start, added)?;
-        let is_name = |id: &String| {
-            !id.is_empty() && id.chars().all(|char| char.is_ascii_alphanumeric() || "-_".contains(char))
-        };
-        workspace.places.session = request.session.clone().filter(is_name);
+
+        workspace.places.session = sayso_core::Places::session_of(request.session.as_deref());
         workspace.places = self.places.clone().unwrap_or(workspace.places);
         let session = named.map_or_else(|| open(&workspace.top), Ok)?;
 

@@ -7,7 +7,7 @@ use sayso_core::explain::{self, Asked};
 use sayso_core::machine::Git;
 use sayso_core::policy::Policy;
 use sayso_core::{Decision, DoubtKind, Effect, Judge, Judged, Op, Request, Verdict, hash, path, wildcard};
-use sayso_ledger::{Session, SessionFiles, mask};
+use sayso_ledger::{Session, SessionEdit, SessionFiles, mask};
 use sayso_sandbox::Report;
 use serde::{Deserialize, Serialize};
 
@@ -43,11 +43,19 @@ pub struct Footprint {
     created: Vec<String>,
     /// The rows with `max_per_session` that cover it.
     counted: Vec<String>,
+    #[serde(default)]
+    edits: Vec<SessionEdit>,
 }
 
 impl Footprint {
     pub fn files(self, at: SystemTime) -> SessionFiles {
-        SessionFiles { at, created: self.created, sheltered: Vec::new(), counted: self.counted }
+        SessionFiles {
+            at,
+            created: self.created,
+            sheltered: Vec::new(),
+            counted: self.counted,
+            edits: self.edits,
+        }
     }
 }
 
@@ -141,6 +149,7 @@ impl Engine {
         let footprint = Footprint {
             created: outermost(reading.created),
             counted: counted.into_iter().map(str::to_owned).collect(),
+            edits: crate::own_edits::foreseen(request, effects(), &machine),
         };
 
         let has_inbox = !self.is_second_look && !self.is_watching && session.is_some();

@@ -24,13 +24,17 @@ pub struct Approved {
 }
 
 /// A row that cannot be read allows nothing, and `sayso policy learned` names the cause.
-pub(crate) fn in_force(file: &LearnedFile, repository: &str) -> Vec<String> {
+fn holding(file: &LearnedFile, repository: &str) -> impl Iterator<Item = LearnedRow> {
     let now = Timestamp::now();
-    let rows = file.read().unwrap_or_default().into_iter().flatten().filter(|row| {
+    file.read().unwrap_or_default().into_iter().flatten().filter(move |row| {
         row.until.is_none_or(|until| until > now)
             && row.repository.as_ref().is_none_or(|own| own == repository)
-    });
-    rows.map(|row| row.row).collect()
+    })
+}
+
+/// The rows that hold for every command.
+pub(crate) fn in_force(file: &LearnedFile, repository: &str) -> Vec<String> {
+    holding(file, repository).filter(|row| !row.runners_only).map(|row| row.row).collect()
 }
 
 impl Engine {
@@ -43,10 +47,14 @@ impl Engine {
         let (state, repository) = (self.folders.state.clone(), workspace.project.repository.clone());
         let session = session_name(session, &workspace.top);
         let (policy, shared) = self.policy_and_shared_rows(workspace)?;
-        let learned = Learned::new(move || LearnedRows {
-            shared,
-            project: in_force(&LearnedFile::of_project(&state, &repository), &repository),
-            session: in_force(&LearnedFile::of_session(&state, &session), &repository),
+        let learned = Learned::new(move || {
+            let session = in_force(&LearnedFile::of_session(&state, &session), &repository);
+            let mut rows = LearnedRows { shared, session, ..LearnedRows::default() };
+            for learned in holding(&LearnedFile::of_project(&state, &repository), &repository) {
+                if learned.runners_only { &mut rows.for_runners } else { &mut rows.project }
+                    .push(learned.row);
+            }
+            rows
         });
         Ok(Policy { learned, ..policy })
     }
@@ -78,10 +86,12 @@ impl Engine {
     }
 
     /// Adds rows to a project's, in the name of the person at this process.
-    pub fn learn(&self, repository: &str, rows: &[String]) -> Result<(), EngineError> {
-        let by = person();
-        self.note("learned", &json!({ "repository": repository, "added": rows, "by": by }))?;
-        let added: Vec<_> = rows.iter().map(|row| LearnedRow::new(row, &by)).collect();
+    pub fn learn(&self, repository: &str, rows: &[String], runners_only: bool) -> Result<(), EngineError> {
+        // A service offers what was `added` for its shared profiles, where it would hold for every command.
+        let (by, change) = (person(), if runners_only { "added_for_runners" } else { "added" });
+        self.note("learned", &json!({ "repository": repository, change: rows, "by": by }))?;
+        let mut added: Vec<_> = rows.iter().map(|row| LearnedRow::new(row, &by)).collect();
+        added.iter_mut().for_each(|row| row.runners_only = runners_only);
         self.learned_file(repository).change(&added, |old| rows.contains(&old.row))?;
         self.close_covered(repository)
     }

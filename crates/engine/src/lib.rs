@@ -12,6 +12,7 @@ mod learned;
 mod local;
 mod measure;
 pub mod organisation;
+mod own_edits;
 mod own_files;
 pub mod questions;
 mod read;
@@ -20,8 +21,10 @@ mod rehearsal;
 pub mod remote;
 pub mod replay;
 pub mod skills;
+mod spool;
 mod undo;
 mod user_catalog;
+mod variables;
 mod workspace;
 
 use std::path::PathBuf;

@@ -51,7 +51,8 @@ fn is_patched_at_end(request: &Request, file: &str, old: &str) -> bool {
     matches!(steps.as_slice(), [Step::Update(name)] if apply_patch::only_appends(patch, name, old))
 }
 
-fn text_after(tool: &str, input: &Map<String, Value>, old: Option<&str>) -> Option<String> {
+/// What an editing tool leaves in a file that held `old`.
+pub fn text_after(tool: &str, input: &Map<String, Value>, old: Option<&str>) -> Option<String> {
     match tool {
         "Write" => Some(input.get("content")?.as_str()?.to_owned()),
         "Edit" => edited(old?.to_owned(), input),

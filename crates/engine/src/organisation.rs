@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use sayso_core::hash;
 use sayso_core::policy::{PolicyError, Row, Sheet};
-use sayso_core::{Decision, hash, needs};
 use sayso_ledger::{Membership, Signer, read_document, sign_document};
 use serde::{Deserialize, Serialize};
 
@@ -48,16 +48,9 @@ impl Published {
     /// One layer, in which a profile's rows can make exceptions to the policy's.
     fn ceiling(&self) -> Result<Sheet, EngineError> {
         let mut sheet = self.sheet()?.unwrap_or_default();
-        sheet.rows.extend(self.profiles.iter().map(|(name, rows)| {
-            let patterns =
-                rows.iter().filter_map(|row| needs::split(row)).map(|(op, pattern)| (op, pattern.to_owned()));
-            Row {
-                id: format!("{NAME}:{name}"),
-                decision: Decision::Allow,
-                patterns: patterns.collect(),
-                ..Row::default()
-            }
-        }));
+        sheet
+            .rows
+            .extend(self.profiles.iter().map(|(name, rows)| Row::allowing(format!("{NAME}:{name}"), rows)));
         Ok(Sheet { name: NAME.to_owned(), hash: hash::of_json(self)?, ..sheet })
     }
 }

@@ -1,7 +1,10 @@
 //! A program's use of its own installation, configuration and cache, which is part of running it.
 
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+
 use sayso_catalog::{Entry, Reader};
-use sayso_core::policy::{Policy, covers_path};
+use sayso_core::policy::covers_path;
 use sayso_core::{Places, path};
 
 /// What any program may read on its way up.
@@ -49,8 +52,6 @@ pub const CACHES: [&str; 25] = [
     ".gradle/daemon",
     ".gradle/caches",
 ];
-/// Variables that spare a skill writes which nobody meant. Python's byte code would even change its hash.
-pub const UNDER_SKILLS: [(&str, &str); 2] = [("PYTHONDONTWRITEBYTECODE", "1"), ("GIT_OPTIONAL_LOCKS", "0")];
 const TOOLCHAIN_VARIABLES: [&str; 7] =
     ["RUSTUP_HOME", "CARGO_HOME", "GOROOT", "JAVA_HOME", "NVM_DIR", "VIRTUAL_ENV", "CONDA_PREFIX"];
 
@@ -159,6 +160,15 @@ pub fn is_dependency(file: &str, places: &Places) -> bool {
     inside.split('/').any(|name| DEPENDENCIES.contains(&name))
 }
 
-pub fn settings_under(policy: &Policy) -> impl Iterator<Item = (&'static str, &'static str)> {
-    UNDER_SKILLS.into_iter().filter(|_| policy.has_skills())
+/// Whether a file is another account's and cannot be opened, as `/etc/shadow` is, which the C library tries by habit.
+pub fn is_closed_to_this_user(file: &str) -> bool {
+    let is_strangers = |found: fs::Metadata| {
+        fs::metadata("/proc/self").is_ok_and(|own| own.uid() != 0 && own.uid() != found.uid())
+    };
+    // Opening a pipe would wait for its writer.
+    let is_refused = || {
+        fs::metadata(file).is_ok_and(|found| found.is_file() || found.is_dir())
+            && fs::File::open(file).is_err()
+    };
+    fs::metadata(file).is_ok_and(is_strangers) && is_refused()
 }

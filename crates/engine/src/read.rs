@@ -18,7 +18,9 @@ impl Engine {
         machine: &Local<'_>,
         judge: &Judge<'_>,
     ) -> Result<Reading, EngineError> {
-        self.with_catalog(|catalog| read_by(catalog, request, machine, judge))?
+        let mut reading = self.with_catalog(|catalog| read_by(catalog, request, machine, judge))??;
+        crate::own_edits::spare(&mut reading.effects, machine);
+        Ok(reading)
     }
 
     /// Does `work` with the built-in catalog under the user's. It fails if an entry that it needed is broken.

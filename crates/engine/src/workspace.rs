@@ -86,7 +86,7 @@ impl Engine {
             .ok()
             .filter(|folder| folder.starts_with('/'))
             .map(|folder| resolved(Path::new(&folder)));
-        let usual = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"].map(str::to_owned);
+        let usual = Places::TEMPORARY.map(str::to_owned);
         let temporary =
             usual.into_iter().chain(named.filter(|folder| *folder != home && folder != "/")).collect();
         let mut sayso = vec![resolved(&self.folders.state)];

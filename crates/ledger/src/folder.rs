@@ -40,6 +40,12 @@ pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
+/// Makes the folder, and keeps out everyone else who locks it until the result is dropped.
+pub(crate) fn lock_private(folder: &Path) -> Result<File, LedgerError> {
+    let lock = create_private(folder).and_then(|()| File::open(folder)).in_file(folder)?;
+    lock.lock().map(|()| lock).in_file(folder)
+}
+
 /// Opens a file to read and write, creating it for its owner alone.
 pub(crate) fn private_file() -> OpenOptions {
     let mut options = File::options();

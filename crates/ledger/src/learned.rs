@@ -1,6 +1,6 @@
 //! Rows that a person added by answering: one file of JSON lines for a project, and one for an agent session.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{InFile, LedgerError, check_version, if_present};
-use crate::folder::create_private;
+use crate::folder::lock_private;
 use crate::record;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,6 +26,9 @@ pub struct LearnedRow {
     pub repository: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Timestamp>,
+    /// It holds only for what a project runner does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub runners_only: bool,
 }
 
 impl LearnedRow {
@@ -39,6 +42,7 @@ impl LearnedRow {
             question: None,
             repository: None,
             until: None,
+            runners_only: false,
         }
     }
 }
@@ -72,9 +76,7 @@ impl LearnedFile {
         added: &[LearnedRow],
         is_removed: impl Fn(&LearnedRow) -> bool,
     ) -> Result<(), LedgerError> {
-        let lock =
-            create_private(&self.folder).and_then(|()| File::open(&self.folder)).in_file(&self.folder)?;
-        lock.lock().in_file(&self.folder)?;
+        let _lock = lock_private(&self.folder)?;
         let mut content = Vec::new();
         for (number, line) in lines(&self.bytes()?) {
             if !self.parse(number, line).is_ok_and(|row| is_removed(&row)) {

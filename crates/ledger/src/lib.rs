@@ -34,7 +34,7 @@ pub use mask::{find_credential, mask};
 pub use membership::{Membership, Sent};
 pub use project::Project;
 pub use seal::{read_document, sign_document};
-pub use session::{Session, SessionFiles};
+pub use session::{Session, SessionEdit, SessionFiles};
 pub use signer::{Signer, new_key, signature_holds};
 pub use skills::{Acceptance, Attached, SeenSkill, SkillInForce, SkillRecords};
 pub use tail::Bookmark;

@@ -2,9 +2,9 @@
 //!
 //! Signing the bytes as written needs no canonical form, and shows even a change of spacing.
 
+use sayso_core::hash;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
 
 use crate::{Signer, signature_holds};
 
@@ -39,7 +39,7 @@ pub(crate) fn seal(
 ) -> serde_json::Result<(Vec<u8>, String)> {
     let mut text = serde_json::to_vec(fields)?;
     text.pop(); // The closing brace.
-    let hash = hash(&text);
+    let hash = hash::of_bytes(&text);
     let sig = signer.sign(purpose.message(&hash).as_bytes());
     text.extend([SIG_OPEN, sig.as_bytes(), SIG_CLOSE].concat());
     Ok((text, hash))
@@ -60,7 +60,7 @@ pub(crate) fn check_by_key(text: &[u8], purpose: Purpose, public_key: &str) -> O
 /// The hash of what is signed, and the signature.
 pub(crate) fn split(text: &[u8]) -> Option<(String, &[u8])> {
     let (fields, sig) = text.strip_suffix(SIG_CLOSE)?.split_last_chunk::<SIG_LENGTH>()?;
-    Some((hash(fields.strip_suffix(SIG_OPEN)?), sig))
+    Some((hash::of_bytes(fields.strip_suffix(SIG_OPEN)?), sig))
 }
 
 /// A JSON object of `fields`, signed as a document of this `kind`.
@@ -76,8 +76,4 @@ pub fn sign_document(
 pub fn read_document<T: DeserializeOwned>(kind: &'static str, text: &str, public_key: &str) -> Option<T> {
     check_by_key(text.as_bytes(), Purpose::Document(kind), public_key)?;
     serde_json::from_str(text).ok()
-}
-
-fn hash(bytes: &[u8]) -> String {
-    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }

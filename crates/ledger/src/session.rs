@@ -1,4 +1,4 @@
-//! What an agent session did: where it began, and which files it made or moved.
+//! What an agent session did: where it began, and which files it made, moved or edited.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, Write};
@@ -39,6 +39,16 @@ pub struct SessionFiles {
     /// The rows that count the action against a limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub counted: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<SessionEdit>,
+}
+
+/// A change whose whole result was known beforehand, by the hashes of the file's text.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SessionEdit {
+    pub file: String,
+    pub before: String,
+    pub after: String,
 }
 
 impl Session {
@@ -70,7 +80,11 @@ impl Session {
     }
 
     pub fn record(&self, files: &SessionFiles) -> Result<(), LedgerError> {
-        if files.created.is_empty() && files.sheltered.is_empty() && files.counted.is_empty() {
+        if files.created.is_empty()
+            && files.sheltered.is_empty()
+            && files.counted.is_empty()
+            && files.edits.is_empty()
+        {
             return Ok(());
         }
         append(&self.file, files).in_file(&self.path)

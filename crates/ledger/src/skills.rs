@@ -1,13 +1,13 @@
 //! What is remembered of skills: each folder that was seen, each hash that a person accepted, and those in force.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{InFile, if_present};
-use crate::folder::create_private;
+use crate::folder::lock_private;
 use crate::{LedgerError, record};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -132,9 +132,7 @@ impl SkillRecords<'_> {
         session: &str,
         change: impl FnOnce(&mut Vec<SkillInForce>),
     ) -> Result<(), LedgerError> {
-        let (folder, file) = (self.state.join("sessions"), self.session_file(session));
-        let lock = create_private(&folder).and_then(|()| File::open(&folder)).in_file(&folder)?;
-        lock.lock().in_file(&folder)?;
+        let (_lock, file) = (lock_private(&self.state.join("sessions"))?, self.session_file(session));
         let mut skills = self.in_force(session)?;
         change(&mut skills);
         if skills.is_empty() { record::remove(&file) } else { record::save(&file, &InForce { skills }) }

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use super::{Row, Sheet};
-use crate::needs;
-use crate::verdict::Decision;
+use super::{Actor, Row, Sheet};
 
 type Load = Box<dyn FnOnce() -> Sheet + Send>;
 
@@ -13,6 +11,8 @@ type Load = Box<dyn FnOnce() -> Sheet + Send>;
 #[derive(Default)]
 pub struct LearnedRows {
     pub project: Vec<String>,
+    /// The project's rows that hold only for what a project runner does.
+    pub for_runners: Vec<String>,
     pub session: Vec<String>,
     /// From an organisation's shared profiles.
     pub shared: Vec<String>,
@@ -32,16 +32,14 @@ impl Learned {
 }
 
 fn sheet_of(learned: &LearnedRows) -> Sheet {
-    let rows = [("learned", &learned.project), ("session", &learned.session), ("shared", &learned.shared)]
-        .map(|(id, rows)| {
-            let patterns = rows.iter().filter_map(|row| needs::split(row));
-            Row {
-                id: id.to_owned(),
-                decision: Decision::Allow,
-                patterns: patterns.map(|(op, pattern)| (op, pattern.to_owned())).collect(),
-                ..Row::default()
-            }
-        });
+    let mut for_runners = Row::allowing("learned-for-runners", &learned.for_runners);
+    for_runners.conditions.by = Some(Actor::Runner);
+    let rows = [
+        Row::allowing("learned", &learned.project),
+        Row::allowing("session", &learned.session),
+        Row::allowing("shared", &learned.shared),
+        for_runners,
+    ];
     let rows = rows.into_iter().filter(|row| !row.patterns.is_empty()).collect();
     Sheet { name: "answers".to_owned(), rows, ..Sheet::default() }
 }

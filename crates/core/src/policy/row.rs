@@ -101,6 +101,13 @@ impl Conditions {
 }
 
 impl Row {
+    /// One row for several, each written as `allow OP TARGET`.
+    pub fn allowing(id: impl Into<String>, rows: &[String]) -> Self {
+        let patterns = rows.iter().filter_map(|row| crate::needs::split(row));
+        let patterns = patterns.map(|(op, pattern)| (op, pattern.to_owned())).collect();
+        Self { id: id.into(), decision: Decision::Allow, patterns, ..Self::default() }
+    }
+
     /// Whether the `where` holds, but for its limits. An unknown branch never earns an allow, and never escapes a stricter row.
     pub(crate) fn applies_to(&self, effect: &Effect, current_branch: &dyn Fn() -> Option<String>) -> bool {
         let Conditions { branch, undo, opaque, content, by, .. } = &self.conditions;

@@ -23,7 +23,7 @@ impl Carrier<'_> {
     pub fn refusal(&self, host: &str, port: u16) -> Option<Refusal> {
         let effect = Effect::connect(host, port);
         let what = format!("connect to {}", effect.target);
-        self.permit.stop(effect).map(|stop| Refusal::by_row(what, stop, ""))
+        self.permit.stop(effect).map(|stop| Refusal::by_row(what, stop))
     }
 }
 

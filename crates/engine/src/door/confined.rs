@@ -22,7 +22,7 @@ use super::watch::Watch;
 use super::{FUNCTIONS, Leave, Outcome, shell_state};
 use crate::local::Local;
 use crate::record::command_of;
-use crate::{Engine, EngineError, own_files};
+use crate::{Engine, EngineError, variables};
 
 /// File times come from a clock that can lag by one tick.
 const CLOCK_SLACK: Duration = Duration::from_millis(4);
@@ -57,14 +57,16 @@ impl Engine {
         let lent = make_folders(&permit);
         let plan = Plan::new(&permit);
         let (withheld, mut environment): (Vec<_>, Vec<(OsString, OsString)>) = env::vars_os()
-            .filter(|(name, _)| !name.to_string_lossy().to_uppercase().ends_with("_PROXY"))
+            .filter(|(name, _)| !variables::names_proxy(&name.to_string_lossy()))
             .partition(|(name, value)| {
                 name != FUNCTIONS && permit.withholds(&name.to_string_lossy(), &value.to_string_lossy())
             });
-        // npm looks for its own updates on every run, which would be a refusal to report each time.
-        environment.extend(leave.runs_code.then(|| ("npm_config_update_notifier".into(), "false".into())));
-        environment
-            .extend(own_files::settings_under(policy).map(|(name, value)| (name.into(), value.into())));
+        let added = leave
+            .runs_code
+            .then_some(variables::NO_UPDATE_CHECK)
+            .into_iter()
+            .chain(variables::settings_under(policy));
+        environment.extend(added.map(|(name, value)| (name.into(), value.into())));
         let prelude =
             functions.map(|_| format!("eval \"${FUNCTIONS}\"; unset {FUNCTIONS}; ")).unwrap_or_default();
         let script = prelude

@@ -13,7 +13,7 @@ use sayso_undo::{About, Store, UndoError};
 use serde_json::json;
 
 use super::refusals::say;
-use super::{Confines, Door, Leave, StandIns, Ticket, once, shell_state};
+use super::{Door, Leave, Ticket, once, shell_state};
 use crate::decide::session_name;
 use crate::record::{command_of, masked_start};
 use crate::{Engine, EngineError, Examined};
@@ -162,16 +162,7 @@ impl Engine {
             }
         }
         store.discard(&about.id)?;
-        let door = Door {
-            confines: Confines::Always,
-            is_here: true,
-            has_shell: leave.keeps_shell,
-            wants_unconfined: false,
-            harness_rule: None,
-            stand_ins: StandIns::default(),
-            takes_typing: false,
-            loads_skills_by_reading: false,
-        };
+        let door = Door { has_shell: leave.keeps_shell, ..Door::here() };
         let mut engine = engine;
         (engine.places, engine.is_second_look) = (Some(leave.places.clone()), true);
         let examined = engine.examine(request, Some(&door))?;

@@ -32,6 +32,7 @@ pub use leave::Leave;
 pub use once::changed_meanwhile;
 pub(crate) use permit::is_withheld;
 pub(crate) use porter::Porter;
+pub(crate) use repositories::is_trusted;
 use ticket::Ticket;
 
 use crate::EngineError;
@@ -96,6 +97,20 @@ pub struct Admission {
 }
 
 impl Door<'_> {
+    /// For a command that this process starts, with no harness around it.
+    pub fn here() -> Self {
+        Self {
+            confines: Confines::Always,
+            is_here: true,
+            has_shell: false,
+            wants_unconfined: false,
+            harness_rule: None,
+            stand_ins: StandIns::default(),
+            takes_typing: false,
+            loads_skills_by_reading: false,
+        }
+    }
+
     pub(crate) fn keeps_shell(&self, command: &str, reading: &Reading) -> bool {
         self.has_shell && shell_state::may_change(command, reading)
     }

@@ -153,7 +153,7 @@ impl<'r, 'a> Porter<'r, 'a> {
                 self.ask_despite_learned_rows(judged);
             }
             notes.push(match fits {
-                Ok(()) => "if it runs, Sayso keeps a copy of the files for `sayso undo`".to_owned(),
+                Ok(()) => "if it runs, Sayso keeps a copy, and `sayso undo` is the only way back".to_owned(),
                 Err(large) => format!(
                     "no copy can be kept: {} MiB will not fit in the undo store's {} MiB",
                     large.bytes.div_ceil(1 << 20),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use sayso_core::policy::UNDECLARED;
-use sayso_core::text::printable;
+use sayso_core::text::{printable, single_quoted};
 use sayso_ledger::mask;
 use serde_json::json;
 
@@ -32,7 +32,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn by_row(what: String, stop: Stop, condition: &str) -> Self {
+    pub fn by_row(what: String, stop: Stop) -> Self {
         if let Some((skill, row)) = stop.skill.as_deref() {
             let is_barred = stop.is_guard || stop.row != UNDECLARED;
             let mut conduct = Conduct { outside: true, ..Conduct::inside(skill) };
@@ -57,7 +57,7 @@ impl Refusal {
             Some(needs) if stop.is_firm => {
                 format!("The user would have to change that row, or outrank it with: {needs}")
             }
-            Some(needs) => format!("The user can allow it with the row: {needs}{condition}"),
+            Some(needs) => format!("The user can allow it with the row: {needs}"),
             None => "Do without it, or ask the user to change that row.".to_owned(),
         };
         Self { row: Some(stop.row), ..Self::plain(what, advice, stop.needs.filter(|_| !is_own)) }
@@ -79,6 +79,17 @@ impl Refusal {
         {
             needs.push('/');
             self.advice.push('/');
+        }
+        self
+    }
+
+    /// Offers a runner's row for a secret, which the plain row would open to the agent too.
+    pub fn for_runners(mut self) -> Self {
+        if let Some(needs) = &self.needs {
+            self.advice = format!(
+                "The user can open it to project runners only, with `sayso policy learned add --runners-only {}`, or to the agent too, with the row: {needs}",
+                single_quoted(needs)
+            );
         }
         self
     }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use sayso_core::text::single_quoted;
 use sayso_core::{Request, path};
 use sayso_sandbox::SHELL_STATE;
-use sayso_shell::Reading;
+use sayso_shell::{Reading, is_name};
 
 use super::Leave;
 
@@ -19,12 +20,6 @@ const SHELLS_OWN: [&str; 5] = ["_", "PWD", "OLDPWD", "SHLVL", "PS1"];
 
 /// Holds what a twin has on its `PATH` that the real shell lacks.
 pub const ADDED_PATH: &str = "REHEARSAL_PATH";
-
-fn is_name(word: &str) -> bool {
-    !word.is_empty()
-        && !word.starts_with(|char: char| char.is_ascii_digit())
-        && word.chars().all(is_name_char)
-}
 
 fn is_name_char(char: char) -> bool {
     char.is_ascii_alphanumeric() || char == '_'
@@ -101,8 +96,7 @@ pub fn resume(report: &[u8], leave: &Leave, cwd: &str, given: &dyn Fn(&str) -> O
         .and_then(|(all, added)| all.rsplit_once(added))
         .map(|(before, after)| [before, after].concat());
     exported.extend(real_path.as_deref().map(|real| ("PATH", real)));
-    let quoted = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-    let mut lines = Vec::from_iter((folder != cwd).then(|| format!("cd -- {}", quoted(folder))));
+    let mut lines = Vec::from_iter((folder != cwd).then(|| format!("cd -- {}", single_quoted(folder))));
     let is_any = leave.returned_names == ["*"];
     let own: Vec<String> = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
     let mut names: Vec<&str> = exported.keys().copied().chain(own.iter().map(String::as_str)).collect();
@@ -110,14 +104,14 @@ pub fn resume(report: &[u8], leave: &Leave, cwd: &str, given: &dyn Fn(&str) -> O
     names.dedup();
     for name in names {
         let is_doors = SHELLS_OWN.contains(&name)
-            || crate::own_files::UNDER_SKILLS.iter().any(|(own, _)| *own == name)
-            || name.to_uppercase().ends_with("_PROXY")
+            || crate::variables::UNDER_SKILLS.iter().any(|(own, _)| *own == name)
+            || crate::variables::names_proxy(name)
             || name.starts_with("REHEARSAL_");
         let is_returned =
             leave.returned_names.iter().any(|returned| returned == name) || (is_any && !is_doors);
         match exported.get(name) {
             now if !is_name(name) || !is_returned || now.copied() == given(name).as_deref() => {}
-            Some(value) => lines.push(format!("export {name}={}", quoted(value))),
+            Some(value) => lines.push(format!("export {name}={}", single_quoted(value))),
             None => lines.push(format!("unset {name}")),
         }
     }

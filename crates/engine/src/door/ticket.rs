@@ -1,9 +1,8 @@
 //! A ticket carries a hook's verdict to the door. It lies in Sayso's state, which the agent can neither read nor write,
 //! under a name that only the signing key could give its content, and the first use removes it.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -15,12 +14,11 @@ use serde::{Deserialize, Serialize};
 use super::{Leave, once};
 use crate::questions::Recheck;
 use crate::record::command_of;
-use crate::{Engine, EngineError, Folders};
+use crate::{Engine, EngineError, Folders, spool};
 
 const VERSION: u32 = 1;
-/// Calls wait their turn behind others, and a question can wait for a person overnight.
+/// Calls wait their turn behind others.
 const ALLOW_LASTS: Duration = Duration::from_secs(60 * 60);
-const ASK_LASTS: Duration = Duration::from_secs(24 * 60 * 60);
 const NAME_LENGTH: usize = 32;
 
 #[derive(Serialize, Deserialize)]
@@ -56,7 +54,7 @@ impl Ticket {
         leave: Leave,
         stops: Vec<String>,
     ) -> Self {
-        let lasts = if verdict.decision == Decision::Allow { ALLOW_LASTS } else { ASK_LASTS };
+        let lasts = if verdict.decision == Decision::Allow { ALLOW_LASTS } else { spool::KEPT_FOR };
         let (folders, request, policy) = (engine.folders.clone(), request.clone(), verdict.policy.clone());
         Self {
             v: VERSION,
@@ -77,13 +75,8 @@ impl Ticket {
         self.lengths = (output.bytes.len(), output.shell_state.len());
         let content =
             [serde_json::to_vec(&self)?.as_slice(), b"\n", &output.bytes, &output.shell_state].concat();
-        let folder = engine.folders.state.join("tickets");
-        let file = folder.join(name_of(engine, &content)?);
-        let written = DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&folder)
-            .and_then(|()| fs::write(&file, content));
+        let file = engine.folders.state.join("tickets").join(name_of(engine, &content)?);
+        let written = spool::put(&file, &content);
         written.map(|()| file).map_err(|cause| EngineError::Io { what: "write the command's ticket", cause })
     }
 
@@ -127,7 +120,6 @@ impl Ticket {
         if fs::remove_file(file).is_err_and(|error| error.kind() == ErrorKind::NotFound) {
             return Err("its ticket was used already");
         }
-        forget_expired(&folder).ok();
         let (bytes, shell_state) = rest.split_at_checked(ticket.lengths.0).ok_or(forged)?;
         let output = ticket
             .rehearsal
@@ -136,15 +128,4 @@ impl Ticket {
             .unwrap_or_default();
         Ok((engine, ticket, output))
     }
-}
-
-/// Those of refused questions are never used.
-fn forget_expired(folder: &Path) -> io::Result<()> {
-    for ticket in fs::read_dir(folder)?.take(64) {
-        let ticket = ticket?;
-        if ticket.metadata()?.modified()?.elapsed().is_ok_and(|age| age > ASK_LASTS) {
-            fs::remove_file(ticket.path())?;
-        }
-    }
-    Ok(())
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use sayso_core::{path, wildcard};
+use sayso_ledger::SessionEdit;
 
 use super::Local;
 
@@ -18,6 +19,7 @@ pub struct Claims {
     exact: HashMap<String, Vec<SystemTime>>,
     patterns: Vec<(String, SystemTime)>,
     sheltered: Vec<String>,
+    edits: Vec<SessionEdit>,
     /// The record could not be read, so any path may be sheltered.
     is_unknown: bool,
 }
@@ -38,6 +40,7 @@ impl Local<'_> {
                     }
                 }
                 claims.sheltered.append(&mut record.sheltered);
+                claims.edits.append(&mut record.edits);
             }
             claims
         })
@@ -69,6 +72,11 @@ impl Local<'_> {
                 .map(|(_, time)| time);
             claims.exact.get(at).into_iter().flatten().chain(by_pattern).copied()
         })
+    }
+
+    /// The session's edits of `file`, oldest first. There are none if an only copy was moved there.
+    pub fn edits_of(&self, file: &str) -> Vec<&SessionEdit> {
+        self.claims().edits.iter().filter(|edit| edit.file == file && !self.is_sheltered(file)).collect()
     }
 
     /// Whether an only copy was moved to `path`, above it or beneath it.

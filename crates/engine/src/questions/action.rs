@@ -68,8 +68,7 @@ impl Action {
             asked_at: Timestamp::now(),
             times: 1,
             state: State::Open,
-            // An agent asks again, but a recorded decision or a run would wait for ever.
-            until: if self.matter.as_ref().is_none_or(|matter| matter.subject == "change") {
+            until: if self.matter.as_deref().is_none_or(Matter::is_asked_again) {
                 in_hours(OPEN_HOURS)
             } else {
                 Timestamp::MAX

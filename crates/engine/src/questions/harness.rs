@@ -2,24 +2,22 @@
 //!
 //! Most calls were never asked about. A file for each that was spares the others a look at the database.
 
-use std::fs::{self, DirBuilder};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use sayso_core::{Choice, hash};
-use sayso_ledger::{LearnedFile, Session};
+use sayso_ledger::{LearnedFile, LedgerError, Session};
 use sayso_store::{Database, Question, State};
 use serde::{Deserialize, Serialize};
 
 use super::Given;
 use crate::decide::session_name;
 use crate::judging::Footprint;
-use crate::{Engine, EngineError, Examined};
+use crate::{Engine, EngineError, Examined, spool};
 
 const VERSION: u32 = 1;
-const PROMPT_LASTS: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
 struct Prompt {
@@ -42,12 +40,9 @@ impl Engine {
             at: SystemTime::now(),
             footprint: examined.footprint.clone(),
         };
-        let (folder, content) = (self.folders.state.join("prompts"), serde_json::to_vec(&prompt)?);
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-        made.and_then(|()| fs::write(self.prompt_file(call), content))
-            .map_err(|cause| EngineError::Io { what: "note the harness's prompt", cause })?;
-        forget_declined(&folder).ok();
-        Ok(())
+        // No event follows a no.
+        spool::put(&self.prompt_file(call), &serde_json::to_vec(&prompt)?)
+            .map_err(|cause| EngineError::Io { what: "note the harness's prompt", cause })
     }
 
     /// The call has run. If the harness asked first, a person said yes.
@@ -56,9 +51,12 @@ impl Engine {
         let file = self.prompt_file(call);
         let content = match fs::read(&file).and_then(|content| fs::remove_file(&file).map(|()| content)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-            read => read.map_err(|cause| EngineError::Unreadable { file, cause })?,
+            read => read.map_err(|cause| EngineError::Unreadable { file: file.clone(), cause })?,
         };
         let prompt: Prompt = serde_json::from_slice(&content)?;
+        if prompt.v != VERSION {
+            return Err(LedgerError::UnknownVersion { file, found: prompt.v }.into());
+        }
         let Some(asked @ (question, action)) = &self.question(&prompt.question)? else { return Ok(()) };
         let session = Session::open(&self.folders.state, &question.session, &action.request.cwd)?;
         session.record(&prompt.footprint.files(prompt.at))?;
@@ -82,15 +80,4 @@ impl Engine {
         Ok(Database::open_if_present(&self.folders.state)?
             .map_or(Ok(()), |inbox| inbox.end_refusals(&session))?)
     }
-}
-
-/// No event follows a no.
-fn forget_declined(folder: &Path) -> io::Result<()> {
-    for prompt in fs::read_dir(folder)?.take(64) {
-        let prompt = prompt?;
-        if prompt.metadata()?.modified()?.elapsed().is_ok_and(|age| age > PROMPT_LASTS) {
-            fs::remove_file(prompt.path())?;
-        }
-    }
-    Ok(())
 }

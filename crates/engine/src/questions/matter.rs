@@ -64,6 +64,11 @@ impl Section {
 }
 
 impl Matter {
+    /// A change is checked again, so its question may lapse. A recorded decision or a run would wait for ever.
+    pub(super) fn is_asked_again(&self) -> bool {
+        self.subject == "change"
+    }
+
     /// The question that stands for it. It is a new one, unless the same was asked before and still `stands`.
     pub fn file(
         self,

@@ -10,7 +10,7 @@ use sayso_ledger::find_credential;
 use sayso_sandbox::{Change, ChangeKind, Event, Report};
 use sayso_shell::Reading;
 
-use super::attempts::Housekeeping;
+use super::housekeeping::Housekeeping;
 use super::{Rehearsal, Seen, edits};
 use crate::own_files;
 

@@ -13,7 +13,6 @@ use sayso_sandbox::{Event, Report};
 use super::{Rehearsal, Seen};
 use crate::door::is_withheld;
 use crate::door::shell_state::ADDED_PATH;
-use crate::own_files;
 
 /// A harmless variable. If its value shows up in what the command prints or writes, so would the secret ones.
 /// Its name passes the usual filters for those.
@@ -51,8 +50,6 @@ impl Environment {
             format!("{ADDED_PATH}={added}"),
             format!("PWD={}", rehearsal.request.cwd),
             MARK.to_owned(),
-            // Its look for updates would pass for a host that the command needs.
-            "npm_config_update_notifier=false".to_owned(),
         ];
         let mut withheld: BTreeSet<String> = rehearsal
             .request
@@ -69,16 +66,16 @@ impl Environment {
             match name.as_str() {
                 "HOME" | "PATH" | "PWD" => {}
                 // Through a proxy, the twin would not learn which host is wanted.
-                _ if name.to_uppercase().ends_with("_PROXY") => {}
+                _ if crate::variables::names_proxy(&name) => {}
                 _ if is_withheld(&rehearsal.judge.judge(Effect::new(Op::Env, &name)), &variable) => {
                     withheld.extend([name])
                 }
                 _ => variables.push(variable),
             }
         }
-        variables.extend(
-            own_files::settings_under(rehearsal.judge.policy).map(|(name, value)| format!("{name}={value}")),
-        );
+        let settings = crate::variables::settings_under(rehearsal.judge.policy)
+            .chain([crate::variables::NO_UPDATE_CHECK]);
+        variables.extend(settings.map(|(name, value)| format!("{name}={value}")));
         Self { variables, withheld }
     }
 

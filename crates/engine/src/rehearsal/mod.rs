@@ -4,6 +4,8 @@ mod attempts;
 mod changes;
 mod edits;
 mod environment;
+mod housekeeping;
+mod programs;
 
 use std::path::Path;
 
@@ -249,7 +251,11 @@ impl<'a> Rehearsal<'_, 'a> {
             fixed_paths(pattern.replacen("**/", "~/", 1).trim_end_matches('*'), places)
         });
         let mut hidden: Vec<String> = paths
-            .filter(|file| Path::new(file).exists() && self.is_secret(file))
+            .filter(|file| {
+                Path::new(file).exists()
+                    && self.is_secret(file)
+                    && !crate::own_files::is_closed_to_this_user(file)
+            })
             .map(|file| crate::resolved(file.as_ref()))
             .collect();
         hidden.retain(|file| !path::is_within(file, "/proc") && !path::is_within(file, "/dev"));

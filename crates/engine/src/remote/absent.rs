@@ -25,13 +25,11 @@ pub fn places_of(request: &Request) -> Places {
     let home =
         roots.iter().flat_map(|root| path::ancestors(root)).find(is_home).unwrap_or(SOME_HOME).to_owned();
     roots.retain(|root| !path::is_within(&home, root) && root != "/Users");
-    let is_name = |id: &String| {
-        !id.is_empty() && id.chars().all(|char| char.is_ascii_alphanumeric() || "-_".contains(char))
-    };
+
     Places {
-        temporary: ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"].map(str::to_owned).into(),
+        temporary: Places::TEMPORARY.map(str::to_owned).into(),
         sayso: [".local/state/sayso", ".config/sayso"].map(|folder| path::join(&home, folder)).into(),
-        session: request.session.clone().filter(is_name),
+        session: Places::session_of(request.session.as_deref()),
         home,
         roots,
     }

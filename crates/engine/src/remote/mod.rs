@@ -131,7 +131,12 @@ impl Remote {
                     .map(|rule| rule.row.clone())
                     .collect()
             };
-            let rows = LearnedRows { project: of(false), session: of(true), shared: self.shared.clone() };
+            let rows = LearnedRows {
+                project: of(false),
+                session: of(true),
+                shared: self.shared.clone(),
+                for_runners: Vec::new(),
+            };
             Policy { learned: Learned::new(|| rows), ..policy.as_ref().clone() }
         });
         let judge = Judge { policy: with_rules.as_ref().unwrap_or(&policy), ..first };

@@ -32,6 +32,9 @@ enum Verb {
         /// Each as `allow OP TARGET`
         #[arg(required = true)]
         rows: Vec<String>,
+        /// Allow it only to the project's tests, builds and servers, as for a .env that the agent should not see
+        #[arg(long)]
+        runners_only: bool,
     },
     /// Remove rows
     #[command(visible_alias = "rm", after_help = "Example:\n  sayso policy learned remove 2")]
@@ -66,7 +69,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
         .collect();
     match arguments.verb {
         None | Some(Verb::List) => list(&learned, output)?,
-        Some(Verb::Add { rows }) => {
+        Some(Verb::Add { rows, runners_only }) => {
             let rows = as_rows(rows);
             rows.iter().try_for_each(|row| check(row))?;
             ensure!(terminal::is_present(), "only a person adds rows, so this needs a terminal as its input");
@@ -77,8 +80,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
                     ));
                 }
             }
-            engine.learn(&repository, &rows)?;
-            output.print(&json!({ "added": rows }), rows.iter().map(|row| format!("Learned {row}")))?;
+            engine.learn(&repository, &rows, runners_only)?;
+            let lines = rows.iter().map(|row| format!("Learned {row}{}", scope(runners_only)));
+            output.print(&json!({ "added": rows, "runners_only": runners_only }), lines)?;
         }
         Some(Verb::Remove { rows, all }) => {
             let picked =
@@ -118,10 +122,17 @@ fn named(name: &str, learned: &[LearnedRow]) -> Result<Vec<String>> {
     Ok(rows)
 }
 
+fn scope(runners_only: bool) -> &'static str {
+    if runners_only { ", for project runners only" } else { "" }
+}
+
 fn list(learned: &[LearnedRow], output: Output) -> Result<()> {
-    let rows = (1..).zip(learned).map(|(number, LearnedRow { row, by, at, question, .. })| {
-        let line = format!("{number:3}  {}  (by {by}, {at:.0})", undisguised(row, usize::MAX));
-        (json!({ "id": number.to_string(), "row": row, "by": by, "at": at, "question": question }), line)
+    let rows = (1..).zip(learned).map(|(number, LearnedRow { row, by, at, question, runners_only, .. })| {
+        let line = format!("{number:3}  {}{}  (by {by}, {at:.0})", undisguised(row, usize::MAX), scope(*runners_only));
+        let fields = json!({
+            "id": number.to_string(), "row": row, "by": by, "at": at, "question": question, "runners_only": runners_only,
+        });
+        (fields, line)
     });
     let (rows, lines): (Vec<_>, Vec<_>) = rows.unzip();
     let none = rows.is_empty().then(|| "This project has no learned rows.".to_owned());
@@ -156,7 +167,7 @@ pub fn suggest(arguments: &SuggestArguments, output: Output) -> Result<ExitCode>
             break;
         };
         if matches!(reply.to_lowercase().as_str(), "y" | "yes") {
-            engine.learn(&repository, std::slice::from_ref(&approved.row))?;
+            engine.learn(&repository, std::slice::from_ref(&approved.row), false)?;
             output.print(&(), [format!("Learned {}", approved.row)])?;
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use sayso_core::Decision;
 use sayso_engine::{Engine, PROJECT_POLICY, read_policy, resolved};
-use sayso_ledger::{Ledger, Project};
+use sayso_ledger::Project;
 use serde_json::{Value, json};
 
 use super::output::Output;
@@ -103,10 +103,6 @@ pub fn workspace(verb: Option<WorkspaceVerb>, output: Output) -> Result<ExitCode
 
 /// What widens an agent's reach is recorded like a verdict.
 pub fn save(engine: &Engine, project: &Project, kind: &str, change: Value) -> Result<()> {
-    Ledger::new(&engine.folders.state).append(
-        engine.signer()?,
-        kind,
-        &json!({ "repository": project.repository, "change": change }),
-    )?;
+    engine.note(kind, &json!({ "repository": project.repository, "change": change }))?;
     Ok(project.save(&engine.folders.state)?)
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use sayso_core::text::printable;
 use sayso_core::{Choice, Decision, Request};
-use sayso_engine::door::{self, Confines, Door, Outcome, StandIns};
+use sayso_engine::door::{self, Door, Outcome};
 use sayso_engine::questions::Given;
 use sayso_engine::{Engine, Examined};
 use serde_json::json;
@@ -85,16 +85,7 @@ fn decide_and_enter(arguments: Arguments, output: Output) -> Result<Outcome> {
         (arguments.expect_hash, arguments.intent, arguments.session);
     request.workspace.extend(arguments.workspace);
     request.skill = arguments.skill.as_deref().map(super::skill::in_force).transpose()?;
-    let door = Door {
-        confines: Confines::Always,
-        is_here: true,
-        has_shell: false,
-        wants_unconfined: arguments.unconfined,
-        harness_rule: None,
-        stand_ins: StandIns::default(),
-        takes_typing: false,
-        loads_skills_by_reading: false,
-    };
+    let door = Door { wants_unconfined: arguments.unconfined, ..Door::here() };
     let examined = engine.examine(&request, Some(&door))?;
     let verdict = &examined.verdict;
     sayso_server::advice::nudge(&engine.folders, verdict);

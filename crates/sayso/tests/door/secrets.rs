@@ -90,3 +90,10 @@ fn a_tracked_secret_stays_hidden_and_git_does_not_see_it_as_edited() {
     site.run("git commit -qam Everything").passed();
     assert_eq!(site.sh("git show HEAD:config/server.key"), SECRET);
 }
+
+#[test]
+fn a_try_at_a_file_that_the_account_cannot_open_is_no_question() {
+    let site = Site::new().unprivileged();
+    site.write("job.sh", "[ -r /etc/shadow ] || { true < /etc/shadow; } 2>/dev/null || echo closed");
+    assert_eq!(site.run("bash job.sh").passed(), "closed\n");
+}

@@ -191,3 +191,21 @@ fn adding_a_row_that_a_deny_outranks_says_so() {
     assert!(added("allow write ~/other/").contains("while the row `write-outside` holds"));
     assert!(!added("allow read ~/other/").contains("changes nothing"));
 }
+
+#[test]
+fn the_row_that_a_refusal_offers_opens_a_secret_to_runners_alone() {
+    let world = World::new();
+    world.write("Makefile", "test:\n\t@cat .env\n");
+    world.run("make test").exits(2).complains("`sayso policy learned add --runners-only 'allow read .env'`");
+    let question = world.decide("cat .env").id;
+
+    add(&world, &["--runners-only", "allow read .env"]);
+    assert_eq!(world.run("make test").exits(0).stdout, "API_KEY=made-up\n");
+    world.expect("ask    cat .env\nask    make test; cat .env\nask    source .env");
+    assert!(world.sayso(&["questions"]).stdout.contains(&question));
+    assert_eq!(world.sayso(&["policy", "learned", "--json"]).json()[0]["runners_only"], true);
+    assert_eq!(world.logged("learned")[0]["added"], json!(null));
+
+    world.sayso(&["policy", "learned", "remove", "1"]).exits(0);
+    world.run("make test").exits(2);
+}

@@ -28,6 +28,8 @@ mod ledger;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
+mod own_edits;
+#[cfg(target_os = "linux")]
 mod packages;
 mod policy;
 mod properties;

@@ -198,3 +198,18 @@ fn where_no_twin_can_start_it_asks_with_a_row_and_doctor_gives_the_fix() {
     }
     assert!(world.sayso(&["doctor"]).stdout.contains("opaque commands are rehearsed"));
 }
+
+#[test]
+fn an_act_is_seen_after_many_other_programs() {
+    let world = world();
+    world.write("many.sh", "for n in $(seq 520); do sleep 0; done\ngit push --force nowhere\n");
+    let engine =
+        world.engine().with_rehearsal_time(Duration::from_secs(120)).with_deadline(Duration::from_secs(120));
+    assert_eq!(engine.decide(&world.request("sh many.sh")).unwrap().row, "force-push");
+}
+
+#[test]
+fn npm_does_not_look_for_its_own_updates_in_the_twin() {
+    let ran = world().sayso(&["rehearse", "--json", "--", "printenv npm_config_update_notifier"]);
+    assert_eq!(ran.json()["rehearsal"]["output"], "false\n");
+}

@@ -72,3 +72,11 @@ fn git_beside_a_runner_is_told_to_change_its_settings_alone() {
     let ran = world.run("make test && git config user.name Someone").complains("on its own");
     assert!(!ran.stderr.contains("allow write"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_worktree_beside_a_runner_is_told_to_go_first() {
+    let world = World::new();
+    world.run("git worktree add -q .trees/a && make test").complains("on its own");
+    world.run("git worktree prune; git worktree add -q .trees/b").exits(0);
+    world.run("cd .trees/b && make test").exits(0);
+}

@@ -1,7 +1,6 @@
 //! The access that one path gets.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 
 use sayso_core::{Effect, Op, path};
 use sayso_sandbox::{Access, PathRule};
@@ -29,7 +28,7 @@ impl Plan {
             _ if is_room => Access::Write,
             Some(_) if self.sockets.iter().any(|socket| socket == file) => Access::Read,
             // What this user cannot read anyway needs no cover.
-            Some(stop) if stop.is_by_name() && is_unreadable(file) => Access::Read,
+            Some(stop) if stop.is_by_name() && own_files::is_closed_to_this_user(file) => Access::Read,
             Some(stop) if !is_installed(&stop) && !self.is_write_only(permit, file) => Access::Hidden,
             _ if stop(Op::Write).is_some_and(|stop| !self.is_gits_to_change(permit, file, &stop)) => {
                 Access::Read
@@ -81,11 +80,4 @@ fn is_moved_own(permit: &Permit<'_>, op: Op, spelled: &str, file: &str) -> bool 
     let is_built_in =
         permit.judge(Effect::new(op, spelled), |judged| !judged.is_allowed() || !judged.ruling.is_written);
     !is_wide && is_built_in && permit.allows(op, spelled) && links_in(spelled).all(is_persons)
-}
-
-fn is_unreadable(file: &str) -> bool {
-    let is_strangers = |found: fs::Metadata| {
-        fs::metadata("/proc/self").is_ok_and(|own| own.uid() != 0 && own.uid() != found.uid())
-    };
-    fs::metadata(file).is_ok_and(is_strangers) && fs::File::open(file).is_err()
 }

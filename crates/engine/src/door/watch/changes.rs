@@ -46,12 +46,12 @@ impl Watch<'_> {
                 needs: None,
                 advice: "Git cannot change its settings beside other code. Run that git command on its own."
                     .to_owned(),
-                ..Refusal::by_row(self.what(verb, file), stop, "")
+                ..Refusal::by_row(self.what(verb, file), stop)
             },
-            Some(stop) => Refusal::by_row(self.what(verb, file), stop, ""),
+            Some(stop) => Refusal::by_row(self.what(verb, file), stop),
             None if is_open => return Ok(()),
             None => match permit.stop(Effect::new(Op::Read, file)).filter(|stop| stop.is_guard) {
-                Some(stop) => Refusal::by_row(self.what(verb, file) + ", which is hidden", stop, ""),
+                Some(stop) => Refusal::by_row(self.what(verb, file) + ", which is hidden", stop),
                 None => Refusal::by_confinement(self.what(verb, file), NOT_OPENED),
             },
         };
@@ -129,12 +129,12 @@ impl Watch<'_> {
             .stop(Effect::new(Op::Delete, file).losing(Some(loss)))
             .filter(|_| only_copies == OnlyCopies::Guarded);
         let kept = match stop.clone().filter(|_| matches!(fate, Fate::Removed) && !self.is_git(program)) {
-            Some(stop) => return Err(Refusal::by_row(what, stop, "")),
+            Some(stop) => return Err(Refusal::by_row(what, stop)),
             None => self.store.keep(self.about, &[Doomed { path: file.into(), fate }]),
         };
         match (kept, stop) {
             (Err(error), Some(stop)) => {
-                Err(Refusal::by_row(format!("{what} and cannot be copied ({error})"), stop, ""))
+                Err(Refusal::by_row(format!("{what} and cannot be copied ({error})"), stop))
             }
             _ => Ok(()),
         }

@@ -78,7 +78,7 @@ impl Watch<'_> {
             other_path: Some(file.to_owned()),
             ..Effect::new(Op::Run, name)
         }) {
-            Some(stop) => Err(Refusal::by_row(what(), stop, "")),
+            Some(stop) => Err(Refusal::by_row(what(), stop)),
             None => self.read(file, &|| file.to_owned()),
         }
     }
@@ -97,7 +97,7 @@ impl Watch<'_> {
             skill: None,
             needs: Some(format!("allow connect {target}")),
         };
-        Err(Refusal::by_row(format!("connect to {target}"), stop.unwrap_or_else(unnamed), ""))
+        Err(Refusal::by_row(format!("connect to {target}"), stop.unwrap_or_else(unnamed)))
     }
 
     /// The withheld variables that the command, or a file of the project's that it read, names.
@@ -146,7 +146,7 @@ impl Watch<'_> {
             Deed::Signal { is_probe } => {
                 let stop = self.permit().stop(Effect::new(Op::Act, "process.signal"));
                 stop.map_or(Ok(()), |stop| {
-                    Err(Refusal::by_row("signal a process that it did not start".to_owned(), stop, "")
+                    Err(Refusal::by_row("signal a process that it did not start".to_owned(), stop)
                         .routine(is_probe))
                 })
             }

@@ -11,7 +11,6 @@ use crate::door::permit::Stop;
 use crate::door::refusals::Refusal;
 use crate::own_files;
 
-const FOR_RUNNERS: &str = ". To open it to project runners only, write that row in a policy (`sayso policy init --user`) with `where = { by = \"project.run\" }`";
 const MAX_REMEMBERED: usize = 100_000;
 
 impl Watch<'_> {
@@ -65,8 +64,9 @@ impl Watch<'_> {
         if is_open && (is_placed || self.is_no_secret(file, &stop, program)) {
             return Ok(());
         }
-        let condition = if stop.is_guard && leave.runs_project { FOR_RUNNERS } else { "" };
-        let mut refusal = Refusal::by_row(self.what("read", file), stop, condition);
+        let is_runners_secret = stop.is_guard && !stop.is_firm && leave.runs_project;
+        let refusal = Refusal::by_row(self.what("read", file), stop);
+        let mut refusal = if is_runners_secret { refusal.for_runners() } else { refusal };
         if leave.closed_credentials.iter().any(|credential| path::is_within(file, credential)) {
             refusal.advice =
                 format!("Run the part that signs in as a command of its own. {}", refusal.advice);
@@ -91,7 +91,7 @@ impl Watch<'_> {
         }
         let (places, what) = (self.permit().places(), self.what("list", folder));
         let refusal = match self.permit().stop(Effect { folder: true, ..Effect::new(Op::Read, folder) }) {
-            Some(stop) => Refusal::by_row(what, stop, ""),
+            Some(stop) => Refusal::by_row(what, stop),
             None => Refusal::by_confinement(what, NOT_OPENED),
         };
         // Tools look for their settings in each folder above the project.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use sayso_core::path;
+use sayso_core::text::single_quoted;
 use sayso_engine::door::{FUNCTIONS, Leave};
 
 /// An agent's own call of `sayso run`, which the hook treats as the command inside it.
@@ -33,11 +34,6 @@ pub fn door_call(text: &str) -> Option<DoorCall> {
     }
 }
 
-/// Single quotes mean the same in every shell, and leave the command readable in a harness's prompt.
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 pub fn through_door(ticket: &Path, command: &str, leave: &Leave) -> Result<String> {
     let program = std::env::current_exe().context("cannot tell where sayso is")?;
     let word = |file: &Path| {
@@ -49,8 +45,12 @@ pub fn through_door(ticket: &Path, command: &str, leave: &Leave) -> Result<Strin
         [] => String::new(),
         names => format!("{FUNCTIONS}=$(typeset -f {}; :) ", names.join(" ")),
     };
-    let call =
-        format!("{functions}{} run --ticket {} -- {}", word(&program)?, word(ticket)?, quoted(command));
+    let call = format!(
+        "{functions}{} run --ticket {} -- {}",
+        word(&program)?,
+        word(ticket)?,
+        single_quoted(command)
+    );
     // The command's output goes round the substitution, which takes only what Sayso writes to descriptor 3.
     Ok(if leave.keeps_shell() {
         format!("{{ eval \"$({call} 3>&1 >&4 4>&-; echo \"(exit $?)\")\"; }} 4>&1")
