@@ -30,7 +30,7 @@ use std::time::Duration;
 pub use decide::Examined;
 pub use error::EngineError;
 pub use folders::Folders;
-pub use git::careful_git;
+pub use git::{Git, GitError, careful_git};
 pub use judging::Judgement;
 pub use layers::{PROJECT_POLICY, policy_bytes, profile, read_policy};
 pub use learned::Approved;

@@ -150,7 +150,7 @@ impl Gate {
         let branch = full.strip_prefix("refs/heads/").with_context(|| {
             format!("{base_name} is no local branch; name the one to advance with --target")
         })?;
-        match repository.commit(&full).with_context(|| format!("there is no branch `{branch}`"))? {
+        match repository.git.commit_of(&full).with_context(|| format!("there is no branch `{branch}`"))? {
             tip if tip != *base => {
                 refuse!("{branch} is at {tip:.12}, and the change was decided against {base:.12}")
             }
@@ -159,7 +159,7 @@ impl Gate {
             ),
             _ => {}
         }
-        let trees = repository.git(&["worktree", "list", "--porcelain"])?;
+        let trees = repository.git.run(&["worktree", "list", "--porcelain"])?;
         let tree = trees
             .split("\n\n")
             .find(|tree| tree.lines().any(|line| line.strip_prefix("branch ") == Some(&full)));
@@ -167,7 +167,7 @@ impl Gate {
             Some(tree) => repository
                 .fast_forward(tree, head)
                 .map_err(|error| Refusal(format!("{branch} is checked out in {tree}, and {error}")))?,
-            None => _ = repository.git(&["update-ref", "-m", "sayso gate apply", &full, head, base])?,
+            None => _ = repository.git.run(&["update-ref", "-m", "sayso gate apply", &full, head, base])?,
         }
         Ok(branch.to_owned())
     }

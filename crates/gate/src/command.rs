@@ -86,20 +86,23 @@ impl Gate {
             let target = target.context(
                 "its base is a bare commit, so the policy's [gate] must name its branch as `target`",
             )?;
-            let tip = repository.commit(&target).with_context(|| format!("there is no branch `{target}`"))?;
+            let tip = repository
+                .git
+                .commit_of(&target)
+                .with_context(|| format!("there is no branch `{target}`"))?;
             if tip != *base && tip != *head {
                 refuse!("{target} is at {tip:.12}, and the change was decided against {base:.12}");
             }
         }
         // A record may be about a repository elsewhere.
         let commit = range.as_ref().map(|range| range.head.clone());
-        let Some(commit) = commit.or_else(|| repository.commit(stated(&record.commit)?)) else {
+        let Some(commit) = commit.or_else(|| repository.git.commit_of(stated(&record.commit)?)) else {
             return Ok(());
         };
-        if repository.commit("HEAD").as_ref() != Some(&commit) {
+        if repository.git.commit_of("HEAD").as_ref() != Some(&commit) {
             refuse!("the command runs in the work tree, so check out {commit:.12} first");
         }
-        match repository.git(&["status", "--porcelain", "--untracked-files=normal"])?.lines().next() {
+        match repository.git.run(&["status", "--porcelain", "--untracked-files=normal"])?.lines().next() {
             Some(line) => {
                 refuse!("the work tree holds what is not in {commit:.12}: {}", line.get(3..).unwrap_or(line))
             }

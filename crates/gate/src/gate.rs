@@ -44,19 +44,23 @@ impl Gate {
     }
 
     /// A policy file in the work tree may be the change's own, so it is read from the base.
-    pub(crate) fn for_range(mut engine: Engine, workspace: Workspace, range: &Range) -> Result<Self> {
+    pub(crate) fn for_range(
+        mut engine: Engine,
+        workspace: Workspace,
+        repository: &Repository,
+        range: &Range,
+    ) -> Result<Self> {
         let named = engine.policy_file.as_deref().map(spelled).transpose()?;
         let mut inside =
             named.iter().flatten().find_map(|file| path::relative(file, &workspace.top)).map(str::to_owned);
         let in_base = |file: &str| -> Result<Option<Sheet>> {
-            let bytes = Repository::new(&engine, &workspace).file(&range.base, file)?;
+            let bytes = repository.file(&range.base, file)?;
             Ok(bytes.map(|bytes| Sheet::read(&format!("{}:{file}", range.names[0]), &bytes)).transpose()?)
         };
         let mut project = in_base(inside.as_deref().unwrap_or(PROJECT_POLICY))?;
         if let Some(file) = inside.clone().filter(|_| project.is_none()) {
-            let is_proposed = Repository::new(&engine, &workspace)
-                .git(&["cat-file", "-e", &format!("{}:{file}", range.head)])
-                .is_ok();
+            let is_proposed =
+                repository.git.run(&["cat-file", "-e", &format!("{}:{file}", range.head)]).is_ok();
             anyhow::ensure!(
                 !is_proposed,
                 "{file} comes with the change under review, so it cannot be its policy"

@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use sayso_engine::{Engine, Workspace, careful_git};
+use sayso_engine::{Engine, Git, Workspace};
 
-pub const MAX_FILE: u64 = 16 << 20;
+const MAX_FILE: u64 = 16 << 20;
 
-pub struct Repository<'a> {
-    engine: &'a Engine,
-    workspace: &'a Workspace,
+pub struct Repository {
+    pub git: Git,
     objects: RefCell<Option<(Child, BufReader<ChildStdout>)>>,
 }
 
@@ -30,40 +29,18 @@ pub struct Range {
     pub fork: String,
 }
 
-impl<'a> Repository<'a> {
-    pub fn new(engine: &'a Engine, workspace: &'a Workspace) -> Self {
-        Self { engine, workspace, objects: RefCell::default() }
-    }
-
-    fn command(&self, arguments: &[&str]) -> Result<Command> {
-        let mut git = careful_git(&self.workspace.places, &self.engine.folders.home, &[])
-            .context("git is not installed")?;
-        git.arg("--no-replace-objects")
-            .args(arguments)
-            .env("GIT_GRAFT_FILE", "/dev/null/none")
-            .current_dir(&self.workspace.top);
-        Ok(git)
-    }
-
-    pub fn git(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments)?.output().context("cannot run git")?;
-        let cause = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success(),
-            "git {} failed: {}",
-            arguments.first().unwrap_or(&""),
-            cause.trim().trim_start_matches("fatal: ")
-        );
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
-    }
-
-    pub fn commit(&self, name: &str) -> Option<String> {
-        self.git(&["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]).ok()
+impl Repository {
+    pub fn new(engine: &Engine, workspace: &Workspace) -> Self {
+        let git = Git::new(engine, workspace, |git| {
+            git.arg("--no-replace-objects").env("GIT_GRAFT_FILE", "/dev/null/none");
+        });
+        Self { git, objects: RefCell::default() }
     }
 
     /// Such as `refs/heads/main`. `None` for a commit's own name.
     pub fn full_name(&self, name: &str) -> Option<String> {
-        self.git(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])
+        self.git
+            .run(&["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name])
             .ok()
             .filter(|full| full.starts_with("refs/"))
     }
@@ -75,19 +52,20 @@ impl<'a> Repository<'a> {
             .filter(|(base, _)| !base.is_empty())
             .context("write the range as BASE..HEAD")?;
         let names = [base, if head.is_empty() { "HEAD" } else { head }].map(str::to_owned);
-        let lacking = |what: String| match self.git(&["rev-parse", "--is-shallow-repository"]) {
-            Ok(answer) if answer == "true" => anyhow!(
+        let lacking = |what: String| match self.git.is_shallow() {
+            Ok(true) => anyhow!(
                 "{what} in this shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
             ),
-            Ok(_) => anyhow!("{what} in this repository"),
-            Err(error) => error,
+            Ok(false) => anyhow!("{what} in this repository"),
+            Err(error) => error.into(),
         };
-        let [base, head] = names
-            .each_ref()
-            .map(|name| self.commit(name).ok_or_else(|| lacking(format!("there is no commit `{name}`"))));
+        let [base, head] = names.each_ref().map(|name| {
+            self.git.commit_of(name).ok_or_else(|| lacking(format!("there is no commit `{name}`")))
+        });
         let (base, head) = (base?, head?);
         let fork = self
-            .git(&["merge-base", &base, &head])
+            .git
+            .run(&["merge-base", &base, &head])
             .map_err(|_| lacking(format!("{} have no history in common", names.join(" and "))))?;
         Ok(Range { names, base, head, fork })
     }
@@ -97,7 +75,7 @@ impl<'a> Repository<'a> {
         let (git, output) = match &mut *objects {
             Some(running) => running,
             None => {
-                let mut command = self.command(&["cat-file", "--batch"])?;
+                let mut command = self.git.command(&["cat-file", "--batch"])?;
                 let mut git =
                     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
                 let output = BufReader::new(git.stdout.take().context("git has no output")?);
@@ -124,29 +102,16 @@ impl<'a> Repository<'a> {
 
     /// Git stops before it would overwrite anything that is not committed.
     pub fn fast_forward(&self, tree: &str, commit: &str) -> Result<()> {
-        let mut git = self.command(&[
-            "-C",
-            tree,
-            "merge",
-            "--quiet",
-            "--ff-only",
-            "--no-overwrite-ignore",
-            "--no-autostash",
-            commit,
-        ])?;
+        let merge =
+            ["-C", tree, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit];
         // Checking out can need a filter, as that for large files.
-        let output = git.envs(std::env::var_os("PATH").map(|path| ("PATH", path))).output()?;
-        ensure!(
-            output.status.success(),
-            "git will not move it: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        self.git.run_with(&merge, |git| git.envs(std::env::var_os("PATH").map(|path| ("PATH", path))))?;
         Ok(())
     }
 
     /// A plain file as `commit` has it.
     pub fn file(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
-        let listed = self.git(&["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path])?;
+        let listed = self.git.run(&["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", path])?;
         let [mode, _, name, ..] = listed.split_whitespace().collect::<Vec<_>>()[..] else { return Ok(None) };
         match mode.starts_with("100").then(|| self.object(name)).transpose()? {
             Some(Object::Blob(bytes)) => Ok(Some(bytes)),
@@ -155,7 +120,7 @@ impl<'a> Repository<'a> {
     }
 }
 
-impl Drop for Repository<'_> {
+impl Drop for Repository {
     fn drop(&mut self) {
         // Waiting closes its input.
         self.objects.get_mut().as_mut().map(|(git, _)| git.wait());

@@ -36,7 +36,7 @@ impl Shown {
         Ok(Self::new(diff, &base, &head, false, settings))
     }
 
-    pub fn in_range(repository: &Repository<'_>, range: &Range, settings: &Settings) -> Result<Self> {
+    pub fn in_range(repository: &Repository, range: &Range, settings: &Settings) -> Result<Self> {
         let (diff, base, head) = diff::of_range(repository, range, settings)?;
         let shown = Self::new(diff, &base, &head, true, settings);
         base.fault.take().or(head.fault.take()).map_or(Ok(shown), Err)

@@ -41,12 +41,10 @@ impl Source {
 
     /// The commit that the range ends at now.
     pub(crate) fn head(&self, folders: &Folders) -> Result<Option<String>> {
+        let Some(range) = &self.range else { return Ok(None) };
         let engine = self.engine(folders);
         let workspace = engine.workspace(&self.folder, &[])?;
-        self.range
-            .as_ref()
-            .map(|range| Ok(Repository::new(&engine, &workspace).range(range)?.head))
-            .transpose()
+        Ok(Some(Repository::new(&engine, &workspace).range(range)?.head))
     }
 
     pub fn open(&self, folders: &Folders) -> Result<Opened> {
@@ -74,10 +72,10 @@ impl Source {
             let proposal = Proposal { evidence, ..gate.proposal(record)? };
             return Ok(Opened::One((gate, proposal).into()));
         };
-        let range = Repository::new(&engine, &workspace).range(range)?;
+        let repository = Repository::new(&engine, &workspace);
+        let range = repository.range(range)?;
         self.check(&record, &range)?;
-        let gate = Gate::for_range(engine, workspace, &range)?;
-        let repository = Repository::new(&gate.engine, &gate.workspace);
+        let gate = Gate::for_range(engine, workspace, &repository, &range)?;
         let (shown, branch) =
             (Shown::in_range(&repository, &range, &gate.settings)?, repository.full_name(&range.names[1]));
         let thing = match (stated(&record.id), &record.pull_request, &branch) {
@@ -102,12 +100,11 @@ impl Source {
             ];
             record.stated_intent = Some(
                 Vec::from_iter(
-                    repository.git(&subjects)?.lines().filter(|line| !line.starts_with("commit ")),
+                    repository.git.run(&subjects)?.lines().filter(|line| !line.starts_with("commit ")),
                 )
                 .join("; "),
             );
         }
-        drop(repository);
         Ok(Opened::One(
             (gate, Proposal { record, shown: Some(shown), range: Some(range), thing, evidence }).into(),
         ))

@@ -9,8 +9,8 @@ use sayso_engine::questions::{Action, Given, Question, Rejection, person};
 use sayso_ledger::mask;
 
 use crate::block;
-use crate::git::Git;
 use crate::recording::Escalated;
+use crate::repository::Repository;
 
 /// The commit comes first, so a question whose answer cannot be committed stays open.
 pub fn answer(
@@ -25,11 +25,11 @@ pub fn answer(
     }
     // The agent's worktree may be gone by now.
     let main_tree = path::absolute(&question.project, "..");
-    let git = Git::open(
+    let repository = Repository::open(
         engine,
         if Path::new(&action.workspace).is_dir() { &action.workspace } else { &main_tree },
     )?;
-    let _turn = git.take_turn()?;
+    let _turn = repository.take_turn()?;
     if let Some(earlier) = engine.question(&question.id)?.and_then(|(now, _)| now.choice()) {
         return Ok(Err(Rejection::Answered(earlier)));
     }
@@ -40,10 +40,11 @@ pub fn answer(
     decision.note = note.filter(|note| !note.is_empty()).map(|note| mask(note).into_owned());
     // It goes where the agent will read it: here if the escalation is here, as after a merge.
     let escalation = matter.covers.get("commit").map_or("", String::as_str);
-    let is_here = git.run(&["merge-base", "--is-ancestor", escalation, "HEAD"]).is_ok();
-    let branch = branch.filter(|branch| !is_here && git.tip(branch).is_some());
-    git.check_is_at_rest(branch.is_some())?;
-    git.commit(branch.as_deref().unwrap_or("HEAD"), &block::write(&decision))
+    let is_here = repository.git.run(&["merge-base", "--is-ancestor", escalation, "HEAD"]).is_ok();
+    let branch = branch.filter(|branch| !is_here && repository.git.commit_of(branch).is_some());
+    repository.check_is_at_rest(branch.is_some())?;
+    repository
+        .commit(branch.as_deref().unwrap_or("HEAD"), &block::write(&decision))
         .context("the answer cannot be committed")?;
     Ok(engine.answer(asked, choice, note, given)?)
 }

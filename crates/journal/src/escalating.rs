@@ -6,11 +6,11 @@ use anyhow::Result;
 use sayso_core::policy::Policy;
 use sayso_core::{Rehearse, Request};
 use sayso_engine::questions::{Matter, Section};
+use sayso_engine::{Engine, Workspace};
 use sayso_ledger::mask;
 
 use crate::SUBJECT;
 use crate::decision::Decision;
-use crate::git::Git;
 
 /// Above this, a decision needs no assumptions logged.
 pub const HIGH: f64 = 0.85;
@@ -50,8 +50,13 @@ fn commands_in(action: &str) -> BTreeSet<&str> {
 }
 
 /// `folder` is where the action would be run.
-pub fn causes(git: &Git<'_>, folder: &str, decision: &Decision) -> Result<Vec<Cause>> {
-    let (policy, mut causes) = (git.engine.policy(&git.workspace)?, Vec::new());
+pub fn causes(
+    engine: &Engine,
+    workspace: &Workspace,
+    folder: &str,
+    decision: &Decision,
+) -> Result<Vec<Cause>> {
+    let (policy, mut causes) = (engine.policy(workspace)?, Vec::new());
     let (threshold, words) = settings(&policy);
     if let Some(confidence) = decision.confidence.filter(|confidence| *confidence < threshold) {
         causes.push(Cause {
@@ -66,7 +71,7 @@ pub fn causes(git: &Git<'_>, folder: &str, decision: &Decision) -> Result<Vec<Ca
     for command in commands_in(action) {
         let mut request = Request::bash(command, folder);
         request.rehearse = Rehearse::Never;
-        let effects = git.engine.judge(&request, &git.workspace, &policy, None, None)?.verdict.facts.effects;
+        let effects = engine.judge(&request, workspace, &policy, None, None)?.verdict.facts.effects;
         // Reaching a host loses nothing. What is sent or changed there is an act, with a class of its own.
         lost = lost.or(effects.into_iter().find(|fact| fact.undo == "no" && fact.op != "connect"));
     }

@@ -6,9 +6,9 @@ mod answering;
 pub mod block;
 mod decision;
 mod escalating;
-mod git;
 mod listing;
 mod recording;
+mod repository;
 
 pub use answering::answer;
 pub use decision::{CATEGORIES, Decision, Proposed};

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::block;
 use crate::decision::Decision;
-use crate::git::Git;
+use crate::repository::{Commit, Repository};
 
 const BATCH: usize = 4096;
 
@@ -51,11 +51,11 @@ pub fn list(
     filter: &Filter,
     mut warn: impl FnMut(String),
 ) -> Result<Vec<Listed>> {
-    let (git, mut listed) = (Git::open(engine, folder)?, Vec::<Listed>::new());
-    if filter.range.is_none() && git.tip("HEAD").is_none() {
+    let (repository, mut listed) = (Repository::open(engine, folder)?, Vec::<Listed>::new());
+    if filter.range.is_none() && repository.git.commit_of("HEAD").is_none() {
         return Ok(listed);
     }
-    if git.run(&["rev-parse", "--is-shallow-repository"])? == "true" {
+    if repository.git.is_shallow()? {
         warn(
             "this clone is shallow, so older decisions may be missing; `git fetch --unshallow` gets them"
                 .to_owned(),
@@ -63,7 +63,7 @@ pub fn list(
     }
     // Other tools begin their ids anew in each session, so an id alone does not tell a decision.
     let (mut answers, mut seen, hasher) = (HashSet::new(), HashSet::new(), RandomState::new());
-    for read in read_all(&git, filter)?.into_iter().flatten() {
+    for read in read_all(&repository, filter)?.into_iter().flatten() {
         let Ok(found) = read.map_err(&mut warn) else { continue };
         let Decision { id, decision, status, answered_by, .. } = &found.decision;
         let key = hasher.hash_one((id, decision));
@@ -78,38 +78,40 @@ pub fn list(
     Ok(listed)
 }
 
-/// Newest first, in batches. Reading a block takes longer than git does to find it, so each batch gets a thread.
-fn read_all(git: &Git<'_>, filter: &Filter) -> Result<Vec<Vec<Result<Listed, String>>>> {
-    let read = |batch: Vec<[String; 4]>| {
-        let mut found = Vec::with_capacity(batch.len());
-        for [commit, author, at, message] in batch {
-            let decisions = block::blocks(&message).into_iter().flat_map(|block| block::read(&block)).rev();
-            found.extend(
-                decisions.filter(|read| read.as_ref().map_or(true, |decision| filter.takes(decision))).map(
-                    |read| match read {
-                        Ok(decision) => Ok(Listed {
-                            decision,
-                            commit: commit.clone(),
-                            author: author.clone(),
-                            at: at.clone(),
-                        }),
-                        Err(fault) => Err(format!("the block in commit {commit:.12} is damaged: {fault}")),
-                    },
-                ),
-            );
+/// Newest first. An error is the warning about a damaged block.
+fn read_batch(commits: Vec<Commit>, filter: &Filter) -> Vec<Result<Listed, String>> {
+    let mut found = Vec::with_capacity(commits.len());
+    for Commit { hash, at, author, message } in commits {
+        for read in block::blocks(&message).iter().flat_map(|block| block::read(block)).rev() {
+            match read {
+                Ok(decision) if filter.takes(&decision) => {
+                    found.push(Ok(Listed {
+                        decision,
+                        commit: hash.clone(),
+                        author: author.clone(),
+                        at: at.clone(),
+                    }));
+                }
+                Ok(_) => {}
+                Err(fault) => found.push(Err(format!("the block in commit {hash:.12} is damaged: {fault}"))),
+            }
         }
-        found
-    };
+    }
+    found
+}
+
+/// Reading a block takes longer than git does to find it, so each batch gets a thread.
+fn read_all(repository: &Repository, filter: &Filter) -> Result<Vec<Vec<Result<Listed, String>>>> {
     thread::scope(|scope| {
         let (mut batch, mut reading) = (Vec::new(), Vec::new());
-        git.log(&["--end-of-options", filter.range.as_deref().unwrap_or("HEAD")], |commit| {
-            batch.push([commit.hash, commit.author, commit.at, commit.message].map(str::to_owned));
+        repository.log(&["--end-of-options", filter.range.as_deref().unwrap_or("HEAD")], |commit| {
+            batch.push(commit);
             if batch.len() == BATCH {
                 let full = std::mem::take(&mut batch);
-                reading.push(scope.spawn(move || read(full)));
+                reading.push(scope.spawn(move || read_batch(full, filter)));
             }
         })?;
-        let last = read(batch);
+        let last = read_batch(batch, filter);
         reading
             .into_iter()
             .map(|reading| reading.join().map_err(|_| anyhow!("the log could not be read")))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::decision::{Decision, Proposed};
-use crate::git::Git;
+use crate::repository::Repository;
 use crate::{SUBJECT, block, escalating};
 
 #[derive(Serialize)]
@@ -32,25 +32,28 @@ pub struct Escalated {
 }
 
 /// Every branch counts, so that merging two of them brings no id twice.
-fn next_id(git: &Git<'_>) -> Result<String> {
+fn next_id(repository: &Repository) -> Result<String> {
     let mut last = 0;
-    git.log(&["--all"], |commit| {
-        last =
-            block::blocks(commit.message).iter().flat_map(|block| block::numbers(block)).fold(last, u64::max);
+    repository.log(&["--all"], |commit| {
+        last = block::blocks(&commit.message)
+            .iter()
+            .flat_map(|block| block::numbers(block))
+            .fold(last, u64::max);
     })?;
     Ok(format!("D-{:03}", last + 1))
 }
 
 pub fn record(engine: &Engine, folder: &str, proposed: Proposed) -> Result<Recorded> {
-    let (commits, mut decision, git) = (!proposed.no_commit, proposed.checked()?, Git::open(engine, folder)?);
-    let causes = escalating::causes(&git, folder, &decision)?;
+    let (commits, mut decision) = (!proposed.no_commit, proposed.checked()?);
+    let repository = Repository::open(engine, folder)?;
+    let causes = escalating::causes(engine, &repository.workspace, folder, &decision)?;
     let escalated = !causes.is_empty();
     if escalated {
         "escalated".clone_into(&mut decision.status);
         decision.reason = Some(Vec::from_iter(causes.iter().map(|cause| cause.text.as_str())).join(", and "));
     }
-    let _turn = git.take_turn()?;
-    decision.id = Some(next_id(&git)?);
+    let _turn = repository.take_turn()?;
+    decision.id = Some(next_id(&repository)?);
     let mut recorded = Recorded {
         v: 1,
         message: block::write(&decision),
@@ -62,19 +65,19 @@ pub fn record(engine: &Engine, folder: &str, proposed: Proposed) -> Result<Recor
     if !commits {
         return Ok(recorded);
     }
-    git.check_is_at_rest(false)?;
+    repository.check_is_at_rest(false)?;
     // A state folder that cannot be used must stop it before there is a commit.
     engine.signer()?;
     let inbox = escalated.then(|| Database::open(&engine.folders.state)).transpose()?;
-    let (commit, decision) = (git.commit("HEAD", &recorded.message)?, &recorded.decision);
+    let (commit, decision) = (repository.commit("HEAD", &recorded.message)?, &recorded.decision);
     let ask = |inbox| {
         let mut matter = escalating::matter(decision, &causes);
         matter.covers.insert("commit".to_owned(), commit.clone());
         matter.source = json!(Escalated {
             decision: decision.clone(),
-            branch: git.run(&["symbolic-ref", "-q", "HEAD"]).ok()
+            branch: repository.git.run(&["symbolic-ref", "-q", "HEAD"]).ok()
         });
-        matter.file(&inbox, &git.workspace, &commit, None, |_| true).map(|question| question.id)
+        matter.file(&inbox, &repository.workspace, &commit, None, |_| true).map(|question| question.id)
     };
     let filed = inbox.map(ask).transpose().and_then(|question| {
         let entry = json!({

@@ -16,11 +16,11 @@ const MAX_OBJECTS: usize = 200_000;
 const SUBMODULE: &str = "160000";
 
 pub fn of_range<'a>(
-    repository: &'a Repository<'a>,
+    repository: &'a Repository,
     range: &'a Range,
     settings: &Settings,
 ) -> Result<(Diff, Tree<'a>, Tree<'a>)> {
-    let listed = repository.git(&[
+    let listed = repository.git.run(&[
         "diff-tree",
         "-r",
         "-z",
@@ -69,7 +69,7 @@ pub fn of_range<'a>(
     }
     let (base, head) = (Tree::new(repository, &range.fork), Tree::new(repository, &range.head));
     diff.search_history(repository, range, &read, settings)?;
-    let messages = repository.git(&["rev-list", "--format=%B", &range.head, "--not", &range.base])?;
+    let messages = repository.git.run(&["rev-list", "--format=%B", &range.head, "--not", &range.base])?;
     diff.secrets.extend(
         sayso_ledger::find_credential(&messages)
             .map(|kind| Finding { path: "a commit's message".to_owned(), what: format!("holds {kind}") }),
@@ -102,12 +102,12 @@ impl Diff {
     /// A secret that a later commit removes still enters the branch's history.
     fn search_history(
         &mut self,
-        repository: &Repository<'_>,
+        repository: &Repository,
         range: &Range,
         read: &HashSet<&str>,
         settings: &Settings,
     ) -> Result<()> {
-        let listed = repository.git(&["rev-list", "--objects", &range.head, "--not", &range.base])?;
+        let listed = repository.git.run(&["rev-list", "--objects", &range.head, "--not", &range.base])?;
         ensure!(listed.lines().count() <= MAX_OBJECTS, "the range has over {MAX_OBJECTS} objects; split it");
         let base = Tree::new(repository, &range.base);
         for (object, path) in

@@ -7,7 +7,7 @@ use sayso_core::change::{Snapshot, Text};
 use crate::repository::{Object, Repository};
 
 pub struct Tree<'a> {
-    repository: &'a Repository<'a>,
+    repository: &'a Repository,
     commit: &'a str,
     /// The paths, and the object of each that is a plain file.
     listing: OnceCell<(Vec<String>, Vec<Option<String>>)>,
@@ -24,18 +24,18 @@ pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(repository: &'a Repository<'a>, commit: &'a str) -> Self {
+    pub fn new(repository: &'a Repository, commit: &'a str) -> Self {
         Self { repository, commit, listing: OnceCell::new(), fault: RefCell::default() }
     }
 
-    fn or_note<T>(&self, result: anyhow::Result<T>) -> Option<T> {
-        result.map_err(|fault| self.fault.replace(Some(fault))).ok()
+    fn or_note<T>(&self, result: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
+        result.map_err(|fault| self.fault.replace(Some(fault.into()))).ok()
     }
 
     fn listing(&self) -> &(Vec<String>, Vec<Option<String>>) {
         self.listing.get_or_init(|| {
             let listed = self
-                .or_note(self.repository.git(&["ls-tree", "-r", "-z", "--full-tree", self.commit]))
+                .or_note(self.repository.git.run(&["ls-tree", "-r", "-z", "--full-tree", self.commit]))
                 .unwrap_or_default();
             let file = |(about, path): (&str, &str)| {
                 (
