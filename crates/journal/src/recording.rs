@@ -31,10 +31,11 @@ pub struct Escalated {
     pub branch: Option<String>,
 }
 
-/// Every branch counts, so that merging two of them brings no id twice.
+/// Every branch counts, so that merging two of them brings no id twice. Only the reflog still holds a commit that was
+/// left behind on a detached `HEAD`.
 fn next_id(repository: &Repository) -> Result<String> {
     let mut last = 0;
-    repository.log(&["--all"], |commit| {
+    repository.log(&["--all", "--reflog"], |commit| {
         last = block::blocks(&commit.message)
             .iter()
             .flat_map(|block| block::numbers(block))

@@ -147,6 +147,15 @@ fn parallel_records_get_an_id_each_and_leave_the_work_alone() {
 }
 
 #[test]
+fn an_id_from_a_detached_head_is_not_given_again() {
+    let world = World::new();
+    world.sh("git checkout -q --detach");
+    assert_eq!(record(&world, &[]).json()["id"], "D-001");
+    world.sh("git checkout -q main");
+    assert_eq!(record(&world, &[]).json()["id"], "D-002");
+}
+
+#[test]
 fn any_text_comes_back_from_a_fresh_clone() {
     let world = World::new();
     world.sh("rm -rf .git; git init -qb main; git config i18n.commitEncoding latin1");
