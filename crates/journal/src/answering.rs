@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use sayso_core::{Choice, path};
 use sayso_engine::Engine;
 use sayso_engine::questions::{Action, Given, Question, Rejection, person};
@@ -32,6 +33,10 @@ pub fn answer(
     let _turn = repository.take_turn()?;
     if let Some(earlier) = engine.question(&question.id)?.and_then(|(now, _)| now.choice()) {
         return Ok(Err(Rejection::Answered(earlier)));
+    }
+    // The engine would turn this down, but only after the commit.
+    if given == Given::Service && question.until < Timestamp::now() {
+        return Ok(Err(Rejection::Over));
     }
     let matter = action.matter.as_ref().context("the question is not about a decision")?;
     let Escalated { mut decision, branch } = serde_json::from_value(matter.source.clone())?;

@@ -2,6 +2,9 @@
 
 use std::thread;
 
+use sayso_core::Choice;
+use sayso_engine::questions::{Given, Rejection};
+use sayso_engine::{Engine, Folders};
 use serde_json::{Value, json};
 
 use crate::world::{Ran, World};
@@ -198,6 +201,18 @@ fn an_answer_is_committed_once_on_the_decisions_branch() {
         [json!([]), json!(["refused"])]
     );
     assert_eq!(listed(&world, &["other..main"], "note"), json!(["Poll."]));
+}
+
+#[test]
+fn an_answer_that_reaches_the_service_too_late_is_not_committed() {
+    let world = World::new();
+    let id = record(&world, &["--confidence", "0.2"]).json()["question"].as_str().unwrap().to_owned();
+    let engine = Engine::new(Folders::in_one(world.home.clone(), &world.state));
+    let mut asked = engine.question(&id).unwrap().unwrap();
+    asked.0.until = jiff::Timestamp::UNIX_EPOCH;
+    let answered = sayso_journal::answer(&engine, &asked, Choice::Once, None, Given::Service);
+    assert!(matches!(answered, Ok(Err(Rejection::Over))), "{answered:?}");
+    assert_eq!(listed(&world, &[], "status"), json!(["escalated"]));
 }
 
 #[test]
