@@ -1,7 +1,9 @@
 //! Applies a change that needs no approval, or whose seal still holds.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
@@ -13,12 +15,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::gate::{Gate, Proposal};
+use crate::refusal::{Refusal, refuse};
 use crate::repository::{Range, Repository};
-use crate::ruling::{Outcome, Ruling};
-
-/// Why a change is not approved or applied. Nothing has happened.
-#[derive(Debug)]
-pub struct Refusal(pub String);
+use crate::ruling::{Outcome, Ruling, safe};
 
 pub struct Target<'a> {
     pub branch: Option<&'a str>,
@@ -36,66 +35,62 @@ pub struct Applied {
     pub approved_by: Option<String>,
 }
 
-impl std::fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-macro_rules! refuse {
-    ($($why:tt)*) => { anyhow::bail!($crate::Refusal(format!($($why)*))) };
-}
-pub(crate) use refuse;
-
 impl Gate {
     pub fn apply(&self, proposal: &Proposal, target: Target<'_>) -> Result<Applied> {
         // A record's own time must not get it past a freeze.
         let ruling = self.decide_at(proposal, Timestamp::now())?;
         let inbox = Database::open(&self.engine.folders.state)?;
         let sealed = self.leave_for(&ruling, self.questions_about(&inbox, proposal)?)?;
-        let approved_by = sealed.as_ref().map(|(_, seal)| seal.by.clone());
-
-        // Of two who race, one makes this file.
-        let name = hash::of_json(&(
-            &proposal.thing,
-            &ruling.covers,
-            sealed.as_ref().map(|(question, _)| &question.id),
-        ))?;
-        let folder = self.engine.folders.state.join("applied");
-        let receipt = folder.join(name.trim_start_matches("sha256:"));
-        match fs::create_dir_all(&folder).and_then(|()| File::create_new(&receipt)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists && sealed.is_some() => {
-                refuse!("its seal is used")
-            }
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => refuse!("it was applied already"),
-            made => made.with_context(|| format!("cannot write in {}", folder.display()))?,
+        let (question, seal) = sealed.unzip();
+        let question_id = question.as_ref().map(|question| question.id.as_str());
+        let receipt = self.take_receipt(proposal, &ruling, question_id)?;
+        let note = |step: &str, result| {
+            let entry = json!({
+                "id": ruling.id, "step": step, "covers": ruling.covers, "by": person(), "result": result,
+            });
+            self.engine.note("apply", &entry)
         };
-        let note = |step: &str, more| {
-            self.engine.note("apply", &json!({ "id": ruling.id, "step": step, "covers": ruling.covers, "by": person(), "result": more }))
-        };
-        let done = note("begun", json!(sealed.as_ref().map(|(question, _)| &question.id))).map_err(anyhow::Error::from).and_then(|_| match (&self.settings.command, &proposal.range) {
-            (Some(command), _) if target.branch.is_none() => Ok((None, Some(self.run(command, proposal, &ruling, target)?))),
-            (_, Some(range)) => Ok((Some(self.advance(range, target.branch)?), None)),
-            _ => bail!("there is nothing to apply it with: give its commits with --range BASE..HEAD, or a `command` in the policy's [gate]"),
-        });
-        let (branch, exit_code) = match done {
-            Ok(done) => done,
+        let begun = note("begun", json!(question_id)).map_err(anyhow::Error::from);
+        let applied = match begun.and_then(|_| self.carry_out(proposal, &ruling, target)) {
+            Ok(applied) => Applied { approved_by: seal.map(|seal| seal.by), ..applied },
             Err(error) => {
                 fs::remove_file(&receipt)?;
-                note("stopped", json!(crate::ruling::safe(&format!("{error:#}"))))?;
+                note("stopped", json!(safe(&format!("{error:#}"))))?;
                 return Err(error);
             }
         };
-        let applied = Applied { id: ruling.id.clone(), branch, exit_code, approved_by };
         note("ended", json!(applied))?;
-        sealed
-            .map(|(question, _)| {
-                inbox.replace(&question, &Question { state: State::Closed, ..question.clone() })
-            })
-            .transpose()?;
+        if let Some(question) = question {
+            inbox.replace(&question, &Question { state: State::Closed, ..question.clone() })?;
+        }
         Ok(applied)
+    }
+
+    /// Of two who race, one makes this file.
+    fn take_receipt(&self, proposal: &Proposal, ruling: &Ruling, question: Option<&str>) -> Result<PathBuf> {
+        let name = hash::of_json(&(&proposal.thing, &ruling.covers, question))?;
+        let folder = self.engine.folders.state.join("applied");
+        let receipt = folder.join(name.trim_start_matches("sha256:"));
+        match fs::create_dir_all(&folder).and_then(|()| File::create_new(&receipt)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => match question {
+                Some(_) => refuse!("its seal is used"),
+                None => refuse!("it was applied already"),
+            },
+            made => made.map(|_| receipt).with_context(|| format!("cannot write in {}", folder.display())),
+        }
+    }
+
+    fn carry_out(&self, proposal: &Proposal, ruling: &Ruling, target: Target<'_>) -> Result<Applied> {
+        let (branch, exit_code) = match (&self.settings.command, &proposal.range) {
+            (Some(command), _) if target.branch.is_none() => {
+                (None, Some(self.run(command, proposal, ruling, target)?))
+            }
+            (_, Some(range)) => (Some(self.advance(range, target.branch)?), None),
+            _ => bail!(
+                "there is nothing to apply it with: give its commits with --range BASE..HEAD, or a `command` in the policy's [gate]"
+            ),
+        };
+        Ok(Applied { id: ruling.id.clone(), branch, exit_code, approved_by: None })
     }
 
     /// The seal that lets it through, if it needs one.
@@ -117,7 +112,7 @@ impl Gate {
             None => refuse!("its seal was not signed with this machine's key"),
             Some(seal) => seal,
         };
-        let parts = std::collections::BTreeSet::from_iter(seal.covers.keys().chain(ruling.covers.keys()));
+        let parts = BTreeSet::from_iter(seal.covers.keys().chain(ruling.covers.keys()));
         let changed = Vec::from_iter(
             parts
                 .into_iter()

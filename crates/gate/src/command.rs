@@ -7,9 +7,10 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use sayso_core::{Decision, Verdict, path};
 
-use crate::applying::{Target, refuse};
+use crate::applying::Target;
 use crate::gate::{Gate, Proposal};
 use crate::record::stated;
+use crate::refusal::refuse;
 use crate::repository::{Range, Repository};
 use crate::ruling::Ruling;
 
@@ -125,7 +126,7 @@ impl Gate {
                     || path::absolute(&self.workspace.top, file),
                     |rest| path::join(&home, rest),
                 );
-                crate::queue::read(file.as_ref())
+                crate::input::read(file.as_ref())
                     .ok()
                     .context("the file that its credential names cannot be read")?
             }

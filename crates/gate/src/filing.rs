@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use sayso_core::Choice;
 use sayso_engine::questions::{Given, Matter, Question, with_action};
@@ -11,8 +11,9 @@ use sayso_store::{Database, State};
 use serde_json::{Value, json};
 
 use crate::gate::{Gate, Proposal};
+use crate::refusal::{Refusal, refuse};
 use crate::ruling::{Outcome, Ruling};
-use crate::{Refusal, SUBJECT, Source};
+use crate::{SUBJECT, Source};
 
 /// It is open, or its answer still holds.
 fn stands(question: &Question) -> bool {
@@ -99,10 +100,8 @@ impl Gate {
         note: Option<&str>,
     ) -> Result<Question> {
         match ruling.outcome {
-            Outcome::Refused => {
-                bail!(Refusal(format!("the policy refuses it, for {}", ruling.reason_names().join(", "))))
-            }
-            Outcome::Applied => bail!(Refusal("it meets every condition, and needs no approval".to_owned())),
+            Outcome::Refused => refuse!("the policy refuses it, for {}", ruling.reason_names().join(", ")),
+            Outcome::Applied => refuse!("it meets every condition, and needs no approval"),
             Outcome::Escalated => {}
         }
         let inbox = Database::open(&self.engine.folders.state)?;

@@ -53,7 +53,7 @@ impl Proposal {
         ))
     }
 
-    pub fn intent(&self) -> Option<String> {
+    pub(crate) fn intent(&self) -> Option<String> {
         stated(&self.record.stated_intent).map(safe)
     }
 }
@@ -81,7 +81,7 @@ impl Ruling {
     }
 
     /// What follows now, in a sentence.
-    pub fn next_step(&self) -> String {
+    fn next_step(&self) -> String {
         let said = |field: &str| self.answer.as_ref()?.get(field)?.as_str();
         match (self.outcome, self.question.as_deref(), said("choice").zip(said("by"))) {
             (Outcome::Applied, ..) => {

@@ -10,6 +10,7 @@ mod diff;
 pub mod evidence;
 mod filing;
 mod gate;
+pub mod input;
 mod item;
 mod markdown;
 mod measures;
@@ -17,6 +18,7 @@ mod protected;
 pub mod queue;
 pub mod reading;
 mod record;
+mod refusal;
 mod repository;
 mod ruling;
 mod secrets;
@@ -25,18 +27,13 @@ mod shown;
 mod source;
 pub mod trial;
 
-pub use applying::{Applied, Refusal, Target};
+pub use applying::{Applied, Target};
 pub use gate::{Gate, Proposal};
 pub use markdown::markdown;
 pub use record::{Ci, Record};
+pub use refusal::Refusal;
 pub use ruling::{Outcome, Ruling};
 pub use source::{Opened, Source};
 
 /// That of its questions, and the kind of its entries in the ledger.
 pub const SUBJECT: &str = "change";
-
-/// A BOM gives the encoding, and is dropped.
-fn decoded(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, bool) {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    (text, is_damaged)
-}

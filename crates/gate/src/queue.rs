@@ -1,51 +1,28 @@
 //! Reads change records: one JSON object, an array of them, or one a line.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
 use sayso_core::text::printable;
 use sayso_ledger::mask;
-use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::Record;
 use crate::record::stated;
 
-const MAX_FILE: u64 = 256 << 20;
 const MAX_ID: usize = 200;
 
 /// One record's text.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
-    pub line: usize,
+    line: usize,
     text: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {error}")]
 pub struct Fault {
     pub id: Option<String>,
     pub line: usize,
     pub error: String,
-}
-
-/// The text of a file that CI or a person wrote. `-` is the input.
-pub fn read(file: &Path) -> Result<String> {
-    let (name, mut bytes) = (file.display(), Vec::new());
-    let too_large = || format!("{name} is over 256 MiB");
-    ensure!(!file.metadata().is_ok_and(|known| known.len() > MAX_FILE), too_large());
-    let source: io::Result<Box<dyn Read>> = if file == Path::new("-") {
-        Ok(Box::new(io::stdin()))
-    } else {
-        File::open(file).map(|file| Box::new(file) as _)
-    };
-    source
-        .and_then(|source| source.take(MAX_FILE + 1).read_to_end(&mut bytes))
-        .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= MAX_FILE, too_large());
-    Ok(crate::decoded(&bytes).0.into_owned())
 }
 
 pub fn entries(text: &str) -> Vec<Entry<'_>> {

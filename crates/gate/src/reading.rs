@@ -13,7 +13,7 @@ const MAX_DIFF: usize = 6000;
 const CLAIM: &str = "Stated intent: ";
 
 /// The version in the title of the standards.
-pub fn standards_version() -> u32 {
+pub(crate) fn standards_version() -> u32 {
     STANDARDS.lines().next().and_then(|title| title.rsplit(' ').next()?.parse().ok()).unwrap_or(0)
 }
 

@@ -105,12 +105,12 @@ pub fn stated(field: &Option<String>) -> Option<&str> {
 }
 
 impl Record {
-    pub fn is_approved(&self) -> bool {
+    pub(crate) fn is_approved(&self) -> bool {
         stated(&self.review_state).is_some_and(|state| state.eq_ignore_ascii_case("approved"))
     }
 
     /// With the fields that flags and evidence give. They outrank the proposer's, but cannot turn a failed run green.
-    pub fn under(self, given: &Self) -> Self {
+    pub(crate) fn under(self, given: &Self) -> Self {
         let either = |given: &Option<String>, own| given.clone().or(own);
         Self {
             id: self.id.or(given.id.clone()),

@@ -29,7 +29,7 @@ pub struct Ruling {
     pub outcome: Outcome,
     pub reasons: Vec<Condition>,
     pub proposer_fixable: bool,
-    pub conditions: Vec<Checked>,
+    pub(crate) conditions: Vec<Checked>,
     /// What a seal on it would be bound to.
     #[serde(flatten)]
     pub covers: BTreeMap<String, String>,
@@ -97,7 +97,7 @@ impl Checked {
 }
 
 impl Outcome {
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Applied => "applied",
             Self::Refused => "refused",
@@ -121,11 +121,8 @@ impl Ruling {
                     .get(if row.condition == Condition::CiFailed { "ci_status" } else { row.field })
                     .cloned(),
             );
-            let more = details
-                .len()
-                .checked_sub(MAX_DETAILS)
-                .filter(|more| *more > 0)
-                .map(|more| format!("and {more} more"));
+            let more =
+                (details.len() > MAX_DETAILS).then(|| format!("and {} more", details.len() - MAX_DETAILS));
             let details = details.iter().take(MAX_DETAILS).map(|detail| safe(detail)).chain(more).collect();
             let off = case.settings.off.contains(&row.condition);
             Checked {
@@ -144,9 +141,11 @@ impl Ruling {
         Self {
             v: 1,
             id: safe(id),
-            outcome: gravest.map_or(Outcome::Applied, |failing| {
-                if failing == Failing::Refuses { Outcome::Refused } else { Outcome::Escalated }
-            }),
+            outcome: match gravest {
+                None => Outcome::Applied,
+                Some(Failing::Returns | Failing::Escalates) => Outcome::Escalated,
+                Some(Failing::Refuses) => Outcome::Refused,
+            },
             reasons: stops().map(|checked| checked.code).collect(),
             proposer_fixable: gravest == Some(Failing::Returns),
             conditions,

@@ -56,22 +56,20 @@ impl Settings {
             command: None,
             credentials: Vec::new(),
         };
-        policy
-            .own
-            .iter()
-            .filter_map(|sheet| sheet.gate.as_deref())
-            .for_each(|table| settings.take(table.clone()));
-        policy
-            .ceilings
-            .iter()
-            .filter_map(|sheet| sheet.gate.as_deref())
-            .for_each(|table| settings.tighten(table.clone()));
+        for table in policy.own.iter().filter_map(|sheet| sheet.gate.as_deref()) {
+            settings.take(table.clone());
+        }
+        for table in policy.ceilings.iter().filter_map(|sheet| sheet.gate.as_deref()) {
+            settings.tighten(table.clone());
+        }
         settings
     }
 
     fn take(&mut self, table: Table) {
         fn set<T>(setting: &mut T, given: Option<T>) {
-            given.into_iter().for_each(|given| *setting = given);
+            if let Some(given) = given {
+                *setting = given;
+            }
         }
         self.add_stops(&table);
         set(&mut self.off, table.off);

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sayso_engine::{Engine, Folders};
 use serde::{Deserialize, Serialize};
 
 use crate::gate::{Gate, Proposal, thing_of};
 use crate::record::{Record, stated};
+use crate::refusal::refuse;
 use crate::repository::{Range, Repository};
 use crate::shown::Shown;
-use crate::{Refusal, queue};
+use crate::{input, queue};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Source {
@@ -51,7 +52,7 @@ impl Source {
         let engine = self.engine(folders);
         let (workspace, mut record) = (engine.workspace(&self.folder, &[])?, Record::default());
         if let Some(file) = &self.file {
-            let (text, name) = (queue::read(file)?, file.display());
+            let (text, name) = (input::read(file)?, file.display());
             match self.only_record(&text).with_context(|| name.to_string())? {
                 Some(only) => record = only,
                 None if self.range.is_none() => {
@@ -128,20 +129,18 @@ impl Source {
                 Some(first.with_context(|| format!("no record has the id `{id}`"))?)
             }
         };
-        record.transpose().map_err(|fault| anyhow!("line {}: {}", fault.line, fault.error))
+        Ok(record.transpose()?)
     }
 
     fn check(&self, record: &Record, Range { names: [base, name], head, fork, .. }: &Range) -> Result<()> {
         if fork == head {
-            bail!(Refusal(format!(
-                "{base} holds all of {name} already, so there is no change, and any seal on it is used"
-            )));
+            refuse!("{base} holds all of {name} already, so there is no change, and any seal on it is used");
         }
         let stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
         match stated.map(str::to_lowercase).find(|commit| commit.len() < 7 || !head.starts_with(commit)) {
-            Some(commit) => bail!(Refusal(format!(
+            Some(commit) => refuse!(
                 "the commit no longer matches: what is stated and any seal are about {commit:.12}, and {name} is at {head:.12}"
-            ))),
+            ),
             None => Ok(()),
         }
     }

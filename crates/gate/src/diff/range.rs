@@ -117,7 +117,7 @@ impl Diff {
         {
             match repository.object(object)? {
                 Object::Blob(bytes) => {
-                    let text = crate::decoded(&bytes).0;
+                    let text = crate::input::decoded(&bytes).0;
                     if !crate::secrets::find(path, &text).is_empty() {
                         let before = base.text(path).map(|text| text.content).unwrap_or_default();
                         self.search(path, text.lines(), before.lines(), " in an earlier commit", settings);

@@ -17,7 +17,7 @@ pub struct Tree<'a> {
 
 /// `None` if it is binary. A NUL alone does not make it so, or one in a comment would hide a file.
 pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
-    let (text, is_damaged) = crate::decoded(bytes);
+    let (text, is_damaged) = crate::input::decoded(bytes);
     let odd = |char: &char| *char == '\0' || *char == char::REPLACEMENT_CHARACTER;
     (!(is_damaged || text.contains('\0')) || text.chars().filter(odd).count() * 10 < text.len().max(20))
         .then_some(text)

@@ -11,7 +11,7 @@ use roxmltree::{Document, ParsingOptions};
 use sayso_engine::Folders;
 
 pub use self::github::Event;
-use crate::{Ci, Source, queue};
+use crate::{Ci, Source, input};
 
 pub struct Files {
     pub junit: Vec<PathBuf>,
@@ -21,7 +21,7 @@ pub struct Files {
 }
 
 fn read_with<T>(file: &Path, read: fn(&str) -> Result<T>) -> Result<T> {
-    read(queue::read(file)?.trim_start()).with_context(|| file.display().to_string())
+    read(input::read(file)?.trim_start()).with_context(|| file.display().to_string())
 }
 
 /// Cobertura reports name a DTD, which is never fetched.

@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 use sayso_advisor::Advisor;
-use sayso_gate::{Gate, queue, trial};
+use sayso_gate::{Gate, input, queue, trial};
 use serde_json::{Map, Value, json};
 
 use crate::cli::output::Output;
@@ -64,15 +64,11 @@ pub fn score(Scoring { file, key, seed }: &Scoring, output: Output) -> Result<Ex
     let (records, key) = match file.as_ref().zip(key.as_ref()) {
         None => trial::generate(*seed)?,
         Some((file, key)) => {
-            let text = queue::read(file)?;
-            let read = queue::entries(&text).into_iter().map(|entry| {
-                entry
-                    .record()
-                    .map_err(|fault| anyhow!("{}: line {}: {}", file.display(), fault.line, fault.error))
-            });
+            let text = input::read(file)?;
+            let records = queue::entries(&text).into_iter().map(|entry| entry.record());
             (
-                read.collect::<Result<_>>()?,
-                serde_json::from_str(&queue::read(key)?)
+                records.collect::<Result<_, _>>().with_context(|| file.display().to_string())?,
+                serde_json::from_str(&input::read(key)?)
                     .with_context(|| format!("{} is not a key", key.display()))?,
             )
         }
