@@ -11,6 +11,7 @@ use sayso_store::{Database, State};
 use serde_json::{Value, json};
 
 use crate::gate::{Gate, Proposal};
+use crate::record::stated;
 use crate::refusal::{Refusal, refuse};
 use crate::ruling::{Outcome, Ruling};
 use crate::{SUBJECT, Source};
@@ -22,11 +23,11 @@ fn stands(question: &Question) -> bool {
 
 impl Gate {
     pub fn file(&self, source: &Source, decided: &mut [(Proposal, Ruling)]) -> Result<()> {
-        let (ledger, signer) = (Ledger::new(&self.engine.folders.state), self.engine.signer()?);
+        let (state, source) = (&self.engine.folders.state, json!(source));
+        let (ledger, signer) = (Ledger::new(state), self.engine.signer()?);
         let entries = Vec::from_iter(decided.iter().map(|(_, ruling)| {
             json!({ "id": ruling.id, "outcome": ruling.outcome, "reasons": ruling.reasons, "covers": ruling.covers })
         }));
-        let state = &self.engine.folders.state;
         let inbox = match decided.iter().any(|(_, ruling)| ruling.needs_a_person()) {
             true => Some(Database::open(state)?),
             false => Database::open_if_present(state)?,
@@ -36,7 +37,7 @@ impl Gate {
             if let Some(inbox) = &inbox {
                 inbox.transaction(|| {
                     decided.iter_mut().try_for_each(|(proposal, ruling)| {
-                        self.ask_if_needed(inbox, source, proposal, ruling)
+                        self.ask_if_needed(inbox, &source, proposal, ruling)
                     })
                 })?;
             }
@@ -47,7 +48,7 @@ impl Gate {
     fn ask_if_needed(
         &self,
         inbox: &Database,
-        source: &Source,
+        source: &Value,
         proposal: &Proposal,
         ruling: &mut Ruling,
     ) -> Result<()> {
@@ -61,30 +62,20 @@ impl Gate {
         Ok(())
     }
 
+    /// `source` is a [`Source`] as JSON, which a whole queue shares. The question's copy names its one record.
     fn ask(
         &self,
         inbox: &Database,
-        source: &Source,
+        source: &Value,
         proposal: &Proposal,
         ruling: &Ruling,
     ) -> Result<Question> {
-        let source = Source {
-            id: source.file.as_ref().and(proposal.record.id.as_ref()).map(|id| id.trim().to_owned()),
-            ..source.clone()
-        };
-        let mut kept = json!(source);
-        // Most of a record is not given.
-        kept.get_mut("given")
-            .and_then(Value::as_object_mut)
-            .into_iter()
-            .for_each(|given| given.retain(|_, value| !value.is_null()));
-        Ok(self.matter(proposal, ruling, kept).file(
-            inbox,
-            &self.workspace,
-            &proposal.thing,
-            proposal.intent(),
-            stands,
-        )?)
+        let (has_file, mut source) = (source.get("file").is_some_and(Value::is_string), source.clone());
+        if let Some(id) = source.get_mut("id") {
+            *id = json!(stated(&proposal.record.id).filter(|_| has_file));
+        }
+        let matter = self.matter(proposal, ruling, source);
+        Ok(matter.file(inbox, &self.workspace, &proposal.thing, proposal.intent(), stands)?)
     }
 
     pub(crate) fn questions_about(&self, inbox: &Database, proposal: &Proposal) -> Result<Vec<Question>> {
@@ -105,7 +96,7 @@ impl Gate {
             Outcome::Escalated => {}
         }
         let inbox = Database::open(&self.engine.folders.state)?;
-        let asked = with_action(inbox.transaction(|| self.ask(&inbox, source, proposal, ruling))?)?
+        let asked = with_action(inbox.transaction(|| self.ask(&inbox, &json!(source), proposal, ruling))?)?
             .context("its question cannot be read")?;
         if asked.0.choice() != Some(Choice::Once) {
             self.engine

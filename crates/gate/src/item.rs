@@ -3,7 +3,6 @@
 use sayso_core::text::count;
 use sayso_engine::questions::card::advice_in_words;
 use sayso_engine::questions::{Matter, Section};
-use sayso_ledger::mask;
 use serde_json::Value;
 
 use crate::gate::{Gate, Proposal};
@@ -113,7 +112,7 @@ impl Gate {
         let sections =
             [(label, Vec::from_iter(proposal.summary())), ("Would run unattended if", mending.collect())];
         let diff = proposal.shown.as_ref().map(|shown| {
-            mask(&shown.diff.text).into_owned()
+            shown.diff.masked().to_owned()
                 + if shown.diff.is_cut { "@@ the rest is left out @@\n" } else { "" }
         });
         Matter {

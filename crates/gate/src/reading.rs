@@ -59,15 +59,9 @@ pub fn projection(Proposal { record, shown, .. }: &Proposal) -> String {
                 .map(|summary| format!("Summary of the diff: {}", clean(summary, 2000))),
         ),
         Some(shown) => {
-            let (diff, found) = (
-                mask(&shown.diff.text),
-                shown
-                    .schema
-                    .losses
-                    .iter()
-                    .chain(&shown.dependencies.major_bumps)
-                    .chain(&shown.dependencies.vendored),
-            );
+            let (diff, dependencies) = (shown.diff.masked(), &shown.dependencies);
+            let found =
+                shown.schema.losses.iter().chain(&dependencies.major_bumps).chain(&dependencies.vendored);
             lines.extend(found.take(10).map(|finding| format!("Found: {}", clean(&finding.what, 200))));
             let start = diff.get(..diff.floor_char_boundary(MAX_DIFF)).unwrap_or_default();
             // The bar keeps a line of the diff from passing for one of these.

@@ -3,6 +3,7 @@
 use sayso_core::policy::gate::Moment;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a change record, which is a JSON object")]
@@ -105,6 +106,15 @@ pub fn stated(field: &Option<String>) -> Option<&str> {
 }
 
 impl Record {
+    /// As JSON, without the fields that are absent. The hash in a seal is of all the fields, so they cannot be skipped there.
+    pub fn without_nulls(&self) -> Value {
+        let mut record = json!(self);
+        if let Some(fields) = record.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
+        record
+    }
+
     pub(crate) fn is_approved(&self) -> bool {
         stated(&self.review_state).is_some_and(|state| state.eq_ignore_ascii_case("approved"))
     }

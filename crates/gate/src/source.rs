@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use sayso_engine::{Engine, Folders};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::gate::{Gate, Proposal, thing_of};
 use crate::record::{Record, stated};
@@ -14,7 +14,7 @@ use crate::repository::{Range, Repository};
 use crate::shown::Shown;
 use crate::{input, queue};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Source {
     pub folder: String,
     pub policy: Option<PathBuf>,
@@ -23,6 +23,7 @@ pub struct Source {
     pub id: Option<String>,
     pub range: Option<String>,
     /// What flags and evidence state. Its `commit` is the one that they speak of.
+    #[serde(serialize_with = "without_nulls")]
     pub given: Record,
     pub evidence: BTreeMap<String, String>,
 }
@@ -31,6 +32,10 @@ pub enum Opened {
     One(Box<(Gate, Proposal)>),
     /// The text of several records.
     Queue(Box<Gate>, String),
+}
+
+fn without_nulls<S: Serializer>(record: &Record, serializer: S) -> Result<S::Ok, S::Error> {
+    record.without_nulls().serialize(serializer)
 }
 
 impl Source {

@@ -4,6 +4,7 @@ mod patch;
 mod range;
 mod tree;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use sayso_core::change::{Finding, Touched};
@@ -28,7 +29,8 @@ pub struct Diff {
     pub sources: Vec<Finding>,
     pub binaries: usize,
     /// Without lock files, and not yet masked.
-    pub text: String,
+    text: String,
+    masked: OnceCell<String>,
     pub is_cut: bool,
 }
 
@@ -37,6 +39,11 @@ pub fn name_of(file: &Touched) -> &str {
 }
 
 impl Diff {
+    /// What a reviewer or a model may see.
+    pub fn masked(&self) -> &str {
+        self.masked.get_or_init(|| sayso_ledger::mask(&self.text).into_owned())
+    }
+
     /// `hunks` are a unified diff's lines.
     fn add<'h>(&mut self, file: Touched, hunks: impl Iterator<Item = &'h str> + Clone, settings: &Settings) {
         let path = name_of(&file);

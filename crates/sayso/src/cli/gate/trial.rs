@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use sayso_advisor::Advisor;
 use sayso_gate::{Gate, input, queue, trial};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::cli::output::Output;
 
@@ -46,9 +46,7 @@ pub fn generate(Generating { seed, key: key_file }: &Generating) -> Result<ExitC
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     for record in records {
-        let mut fields: Map<String, Value> = serde_json::from_value(json!(record))?;
-        fields.retain(|_, value| !value.is_null());
-        Output { json: true }.print(&fields, [])?;
+        Output { json: true }.print(&record.without_nulls(), [])?;
     }
     Ok(ExitCode::SUCCESS)
 }
