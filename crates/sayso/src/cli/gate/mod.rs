@@ -1,6 +1,7 @@
 //! `sayso gate`.
 
 mod check;
+mod queue;
 mod sealing;
 mod source;
 mod trial;
