@@ -40,6 +40,15 @@ fn a_queue_exits_0_and_reports_the_split_however_it_is_saved() {
 }
 
 #[test]
+fn a_question_from_a_queue_stands_for_its_one_record() {
+    let world = World::clean();
+    world.write("../queue.json", json!(four()).to_string());
+    let asked = results(&world.sayso(&["gate", "check", "../queue.json", "--json"])).remove(3);
+    let again = world.sayso(&["gate", "check", asked["question"].as_str().unwrap(), "--json"]);
+    assert_eq!((again.code, again.json()), (3, asked));
+}
+
+#[test]
 fn a_bad_record_is_named_with_its_line_and_the_rest_is_decided() {
     let lines = [
         record(json!({ "consumers": "many" })).to_string(),

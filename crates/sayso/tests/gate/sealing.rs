@@ -125,6 +125,23 @@ fn an_answer_in_the_inbox_is_a_seal_unless_it_is_stale() {
 }
 
 #[test]
+fn a_question_whose_policy_has_changed_is_not_approved() {
+    let world = World::clean();
+    let id = world.escalate();
+    world.user_policy("[gate]\nmax_lines = 300");
+    world.at_terminal(&["gate", "approve", &id], "").says(1, "it is stale");
+}
+
+#[test]
+fn a_decisions_question_names_no_change() {
+    let world = World::clean();
+    let unsure =
+        "decision record --json --decision a --rationale b --confidence 0 --category testing --alternative c";
+    let recorded = world.sayso(&Vec::from_iter(unsure.split(' '))).json();
+    world.sayso(&["gate", "apply", recorded["question"].as_str().unwrap()]).says(2, "is not about a change");
+}
+
+#[test]
 fn only_a_person_approves() {
     let world = World::clean();
     let id = world.escalate();

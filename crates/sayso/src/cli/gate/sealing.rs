@@ -4,12 +4,11 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use sayso_core::hash;
-use sayso_engine::questions::{MAX_NOTE, Question};
+use sayso_engine::questions::MAX_NOTE;
 use sayso_gate::{Applied, Gate, Opened, Proposal, Refusal, Source, Target};
 use serde_json::json;
 
-use super::source::Flags;
+use super::source::{Covers, Flags};
 use crate::cli::output::Output;
 use crate::cli::{passed, terminal};
 
@@ -36,13 +35,13 @@ pub struct Applying {
     flags: Flags,
 }
 
-fn open(flags: Flags) -> Result<(Source, Option<Question>, Gate, Proposal)> {
+fn open(flags: Flags) -> Result<(Source, Option<Covers>, Gate, Proposal)> {
     let engine = crate::cli::engine()?;
-    let (source, question) = flags.source(&engine)?;
+    let (source, asked) = flags.source(&engine)?;
     let Opened::One(opened) = source.open(&engine.folders)? else {
         bail!("the file holds several records; name one with --id")
     };
-    Ok((source, question, opened.0, opened.1))
+    Ok((source, asked, opened.0, opened.1))
 }
 
 /// A refusal is an answer, and no error.
@@ -64,35 +63,52 @@ pub fn approve(Approving { note, flags }: Approving, output: Output) -> Result<E
         note.as_ref().is_none_or(|note| note.chars().count() <= MAX_NOTE),
         "the note is over {MAX_NOTE} characters"
     );
-    let done = open(flags).and_then(|(source, named, gate, proposal)| {
-        let ruling = gate.decide(&proposal)?;
-        let facts = hash::of_bytes(&serde_json::to_vec(&ruling.covers)?);
-        if named.is_some_and(|question| !question.keys.exact.ends_with(&facts)) {
-            bail!(Refusal("it is stale: its base, record or policy has changed since it was asked. Check it again".to_owned()));
-        }
-        let question = gate.approve(&source, &proposal, &ruling, note.as_deref())?;
-        let seal = gate.engine.seal_of(&question)?.context("the seal was not stored")?;
-        let covered = seal.covers.iter().map(|(name, value)| format!("  {name:7} {value}"));
-        let lines = [format!("Approved {} despite {}, until {:.0}. The seal covers:", ruling.id, ruling.reason_names().join(", "), seal.until)];
-        let report = json!({ "ok": true, "id": ruling.id, "question": question.id, "covers": seal.covers, "until": seal.until, "seal": question.answer.and_then(|answer| answer.seal) });
-        output.print(&report, lines.into_iter().chain(covered).chain([format!("`sayso gate apply {}` applies it.", question.id)]))?;
-        Ok(ExitCode::SUCCESS)
-    });
-    or_refused(done, "approved", output)
+    or_refused(seal(flags, note.as_deref(), output), "approved", output)
 }
 
-pub fn apply(Applying { target, credential, flags }: Applying, output: Output) -> Result<ExitCode> {
-    let done = open(flags).and_then(|(.., gate, proposal)| {
-        let target = Target { branch: target.as_deref(), credential: credential.as_deref(), program: Command::new(std::env::current_exe()?) };
-        let Applied { id, branch, exit_code, approved_by } = gate.apply(&proposal, target)?;
-        let (is_ok, leave) = (exit_code.unwrap_or(0) == 0, approved_by.as_ref().map_or("unattended".to_owned(), |by| format!("as {by} approved")));
-        let line = match (&branch, exit_code) {
-            (Some(branch), _) => format!("Applied {id} {leave}: {branch} is advanced."),
-            (None, Some(code)) if code != 0 => format!("The command for {id} ended with {code}. It may have done part of its work, so it is not run again as it stands."),
-            (None, _) => format!("Applied {id} {leave}: the command has run."),
-        };
-        output.print(&json!({ "ok": is_ok, "id": id, "branch": branch, "exit_code": exit_code, "approved_by": approved_by }), [line])?;
-        Ok(passed(is_ok))
+fn seal(flags: Flags, note: Option<&str>, output: Output) -> Result<ExitCode> {
+    let (source, asked, gate, proposal) = open(flags)?;
+    let ruling = gate.decide(&proposal)?;
+    if asked.is_some_and(|covers| covers != ruling.covers) {
+        let why = "it is stale: its base, record or policy has changed since it was asked. Check it again";
+        bail!(Refusal(why.to_owned()));
+    }
+    let question = gate.approve(&source, &proposal, &ruling, note)?;
+    let seal = gate.engine.seal_of(&question)?.context("the seal was not stored")?;
+    let (id, reasons) = (&ruling.id, ruling.reason_names().join(", "));
+    let mut lines =
+        vec![format!("Approved {id} despite {reasons}, until {:.0}. The seal covers:", seal.until)];
+    lines.extend(seal.covers.iter().map(|(name, value)| format!("  {name:7} {value}")));
+    lines.push(format!("`sayso gate apply {}` applies it.", question.id));
+    let report = json!({
+        "ok": true, "id": id, "question": question.id, "covers": seal.covers, "until": seal.until,
+        "seal": question.answer.and_then(|answer| answer.seal),
     });
-    or_refused(done, "applied", output)
+    output.print(&report, lines)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn apply(arguments: Applying, output: Output) -> Result<ExitCode> {
+    or_refused(carry_out(arguments, output), "applied", output)
+}
+
+fn carry_out(Applying { target, credential, flags }: Applying, output: Output) -> Result<ExitCode> {
+    let (.., gate, proposal) = open(flags)?;
+    let program = Command::new(std::env::current_exe()?);
+    let target = Target { branch: target.as_deref(), credential: credential.as_deref(), program };
+    let Applied { id, branch, exit_code, approved_by } = gate.apply(&proposal, target)?;
+    let leave = approved_by.as_ref().map_or("unattended".to_owned(), |by| format!("as {by} approved"));
+    let line = match (&branch, exit_code) {
+        (Some(branch), _) => format!("Applied {id} {leave}: {branch} is advanced."),
+        (None, Some(code)) if code != 0 => format!(
+            "The command for {id} ended with {code}. It may have done part of its work, so it is not run again as it stands."
+        ),
+        (None, _) => format!("Applied {id} {leave}: the command has run."),
+    };
+    let is_ok = exit_code.unwrap_or(0) == 0;
+    let report = json!({
+        "ok": is_ok, "id": id, "branch": branch, "exit_code": exit_code, "approved_by": approved_by,
+    });
+    output.print(&report, [line])?;
+    Ok(passed(is_ok))
 }

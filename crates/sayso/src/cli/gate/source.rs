@@ -1,13 +1,17 @@
 //! The flags that name a change and its evidence.
 
+use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use sayso_engine::Engine;
-use sayso_engine::questions::{Origin, Question};
+use sayso_engine::questions::Origin;
 use sayso_gate::evidence::{Event, Files};
-use sayso_gate::{Ci, Record, Source};
+use sayso_gate::{Ci, Record, SUBJECT, Source};
+
+/// By name, what a yes to a question is bound to.
+pub type Covers = BTreeMap<String, String>;
 
 #[derive(Args)]
 pub struct Flags {
@@ -76,8 +80,8 @@ impl Flags {
         self.evidence != Evidence::default()
     }
 
-    /// Also gives the question, if the change was named by one.
-    pub fn source(self, engine: &Engine) -> Result<(Source, Option<Question>)> {
+    /// If the change was named by a question, also gives what that covers.
+    pub fn source(self, engine: &Engine) -> Result<(Source, Option<Covers>)> {
         let word = self.file.as_deref().filter(|file| !file.exists()).and_then(Path::to_str);
         if let Some((question, action)) = word.map(|id| engine.question(id)).transpose()?.flatten() {
             let is_alone =
@@ -91,13 +95,14 @@ impl Flags {
                 "that change is on another machine; `sayso answer {}` answers it",
                 question.id
             );
-            let source: Source =
-                serde_json::from_value(action.matter.context("that question is not about a change")?.source)?;
+            let matter = action.matter.filter(|matter| matter.subject == SUBJECT);
+            let matter = *matter.context("that question is not about a change")?;
+            let source: Source = serde_json::from_value(matter.source)?;
             ensure!(
                 source.file.as_deref() != Some("-".as_ref()),
                 "that record came from the input; give it again in place of the id"
             );
-            return Ok((source, Some(question)));
+            return Ok((source, Some(matter.covers)));
         }
         let Self { file, range, id, policy, evidence } = self;
         ensure!(evidence.coverage_delta.is_none_or(f64::is_finite), "--coverage-delta is not a number");
