@@ -70,6 +70,23 @@ impl Repository {
         Ok(Range { names, base, head, fork })
     }
 
+    /// Of the newest twenty commits, oldest first.
+    pub fn subjects(&self, Range { base, head, .. }: &Range) -> Result<Vec<String>> {
+        // The mark tells a subject from the line that git puts before it.
+        let listed = self.git.run(&[
+            "rev-list",
+            "--no-merges",
+            "--reverse",
+            "-n20",
+            "--format=>%s",
+            head,
+            "--not",
+            base,
+        ])?;
+        let subjects = listed.lines().filter_map(|line| line.strip_prefix('>'));
+        Ok(subjects.filter(|subject| !subject.is_empty()).map(str::to_owned).collect())
+    }
+
     pub fn object(&self, name: &str) -> Result<Object> {
         let mut objects = self.objects.borrow_mut();
         let (git, output) = match &mut *objects {

@@ -94,22 +94,7 @@ impl Source {
         record.branch =
             record.branch.or(branch.and_then(|branch| Some(branch.splitn(3, '/').last()?.to_owned())));
         if stated(&record.stated_intent).is_none() {
-            let subjects = [
-                "rev-list",
-                "--no-merges",
-                "--reverse",
-                "-n20",
-                "--format=%s",
-                &range.head,
-                "--not",
-                &range.base,
-            ];
-            record.stated_intent = Some(
-                Vec::from_iter(
-                    repository.git.run(&subjects)?.lines().filter(|line| !line.starts_with("commit ")),
-                )
-                .join("; "),
-            );
+            record.stated_intent = Some(repository.subjects(&range)?.join("; "));
         }
         Ok(Opened::One(
             (gate, Proposal { record, shown: Some(shown), range: Some(range), thing, evidence }).into(),

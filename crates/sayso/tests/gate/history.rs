@@ -34,6 +34,13 @@ fn what_the_base_gained_is_not_the_changes() {
 }
 
 #[test]
+fn the_commits_subjects_are_the_intent() {
+    let world = World::clean();
+    world.propose_by("git commit -q --allow-empty -m 'commit the lock file'");
+    world.gate("check", &[]).says(0, "commit the lock file; Change");
+}
+
+#[test]
 fn attributes_and_replacements_hide_nothing() {
     let world = World::clean();
     world.land(&[(".gitattributes", "*.py -diff\n")]);
