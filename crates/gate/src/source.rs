@@ -38,6 +38,11 @@ fn without_nulls<S: Serializer>(record: &Record, serializer: S) -> Result<S::Ok,
     record.without_nulls().serialize(serializer)
 }
 
+/// Fewer than seven digits could be of any commit.
+fn abbreviates(stated: &str, commit: &str) -> bool {
+    stated.len() >= 7 && commit.starts_with(&stated.to_lowercase())
+}
+
 impl Source {
     fn engine(&self, folders: &Folders) -> Engine {
         let mut engine = Engine::new(folders.clone());
@@ -70,7 +75,7 @@ impl Source {
         let Some(range) = &self.range else {
             if let Some((own, seen)) = stated(&record.commit).zip(stated(&self.given.commit)) {
                 ensure!(
-                    seen.starts_with(&own.to_lowercase()),
+                    abbreviates(own, seen),
                     "the record is about {own:.12}, and the event about {seen:.12}"
                 );
             }
@@ -126,8 +131,8 @@ impl Source {
         if fork == head {
             refuse!("{base} holds all of {name} already, so there is no change, and any seal on it is used");
         }
-        let stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
-        match stated.map(str::to_lowercase).find(|commit| commit.len() < 7 || !head.starts_with(commit)) {
+        let mut stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
+        match stated.find(|commit| !abbreviates(commit, head)) {
             Some(commit) => refuse!(
                 "the commit no longer matches: what is stated and any seal are about {commit:.12}, and {name} is at {head:.12}"
             ),

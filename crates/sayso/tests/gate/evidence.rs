@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{SMALL, condition};
+use crate::project::{SMALL, condition, record};
 use crate::world::World;
 
 fn proposed() -> World {
@@ -77,5 +77,17 @@ fn a_run_counts_only_for_its_commit() {
         let run = json!({ "workflow_run": { "head_sha": world.commit_of(name), "conclusion": conclusion } });
         world.write("../event.json", run.to_string());
         world.finds(&["--ci", "", "--event", "../event.json"], reasons);
+    }
+}
+
+#[test]
+fn a_record_takes_a_run_only_if_it_names_that_commit() {
+    let world = proposed();
+    let head = world.commit_of("change");
+    let run = json!({ "workflow_run": { "head_sha": head, "conclusion": "success" } });
+    world.write("../event.json", run.to_string());
+    for (digits, code, words) in [(7, 0, "applied"), (1, 2, "and the event about")] {
+        let text = record(json!({ "commit": head[..digits], "ci_status": null })).to_string();
+        world.check_text(text, &["--event", "../event.json"]).says(code, words);
     }
 }
