@@ -1,4 +1,4 @@
-use sayso_dependencies::is_lock_file;
+use sayso_dependencies::{is_lock_file, redirect};
 
 use crate::{BINARY, Proposal, said, whole};
 
@@ -178,6 +178,23 @@ fn what_cannot_be_read_is_named() {
         assert!(unread.starts_with(expected), "{path}: {unread}");
     }
     assert_eq!(whole(&[("+go.sum", "a"), ("+testdata/package.json", "{"), ("-Cargo.toml", "[")]).unread, []);
+}
+
+#[test]
+fn settings_that_name_another_registry() {
+    for (path, line, expected) in [
+        ("requirements.txt", "--extra-index-url https://a.example", true),
+        ("requirements.txt", "-i https://a.example", true),
+        ("requirements/dev.txt", "  -fhttps://a.example", true),
+        ("pip.conf", "find-links = https://a.example", true),
+        ("uv.toml", "[[index]]", true),
+        ("pyproject.toml", "[[tool.pdm.source]]", true),
+        ("requirements.txt", "# -i https://a.example", false),
+        ("requirements.txt", "-r base.txt", false),
+        ("pyproject.toml", "-f", false),
+    ] {
+        assert_eq!(redirect(path, [line].into_iter()).is_some(), expected, "{path}: {line}");
+    }
 }
 
 #[test]
