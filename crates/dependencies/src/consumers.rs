@@ -87,6 +87,7 @@ fn describes(path: &str) -> Option<Ecosystem> {
     }
     // `packages/test` may be a real package, but what lies under `tests/` serves the tests.
     let serves_tests = layout::directory(layout::directory(path)).split('/').any(layout::is_test_directory);
-    let is_aside = own_format(path) == Some(Format::Requirements) && !layout::is_shipped(path);
-    own_format(path).filter(|_| !serves_tests && !is_aside).map(Format::ecosystem)
+    let format = own_format(path)?;
+    let is_aside = format == Format::Requirements && !layout::is_shipped(path);
+    (!serves_tests && !is_aside).then(|| format.ecosystem())
 }

@@ -31,8 +31,8 @@ const SHORT_YEARS: &[&str] = &[
 /// `None` is no bound.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
-    pub floor: Option<Major>,
-    pub ceiling: Option<Major>,
+    floor: Option<Major>,
+    ceiling: Option<Major>,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use sayso_core::change::{Change, Finding};
+use sayso_core::text::count;
 
 use crate::formats::{Format, go};
 use crate::{layout, licences};
@@ -164,12 +165,9 @@ fn copied_into(change: Change<'_>, homes: &[&str], counts: fn(&[&str]) -> bool) 
         [name, layout::directory(name)].iter().any(|name| known.contains(&(home.clone(), (*name).to_owned())))
     };
     let new = packages.iter().filter(|(key, (_, paths))| !is_known(key) && counts(paths));
-    new.map(|(_, (place, paths))| {
-        let files = if paths.len() == 1 { "file" } else { "files" };
-        Finding {
-            path: place.root.to_owned(),
-            what: format!("vendors {} ({} {files})", place.name, paths.len()),
-        }
+    new.map(|(_, (place, paths))| Finding {
+        path: place.root.to_owned(),
+        what: format!("vendors {} ({})", place.name, count(paths.len(), "file")),
     })
     .collect()
 }

@@ -54,11 +54,11 @@ struct Reader {
 /// Outside a migration, sqlc's files and statements with parameters are an application's queries, and give nothing.
 pub fn read(text: &str, is_migration: bool) -> Vec<Statement> {
     let is_sqlc = |line: &str| line.starts_with("-- name:") && line.contains(" :");
-    let tokens = lex::tokens(text);
-    let pieces = split::statements(&tokens);
     if !is_migration && text.lines().any(is_sqlc) {
         return Vec::new();
     }
+    let tokens = lex::tokens(text);
+    let pieces = split::statements(&tokens);
     let mut reader = Reader { is_migration, ..Reader::default() };
     let read = |piece| {
         reader.statement(piece);

@@ -16,11 +16,11 @@ pub struct Fault {
 pub struct Node {
     /// From 1.
     pub line: usize,
-    pub shape: Shape,
+    shape: Shape,
 }
 
 #[derive(Clone)]
-pub enum Shape {
+enum Shape {
     /// Only one that is plain can be anything but a string.
     Scalar {
         text: String,

@@ -70,8 +70,7 @@ impl Reader {
 
     pub(super) fn copy(&mut self, mut rest: Cursor<'_>) -> Option<()> {
         let table = rest.name()?;
-        let list = rest.group().into_iter().flat_map(Cursor::items);
-        let columns = list.filter_map(|mut item| Some(Column::new(item.word()?, None))).collect();
+        let columns = column_list(&mut rest);
         (rest.is_at("from") && !rest.has("program")).then_some(())?;
         self.steps.push(Step::Insert { table, columns, rows: None, source: Source::default() });
         Some(())
@@ -95,6 +94,12 @@ impl Reader {
             self.steps.push(Step::Insert { table, columns: Vec::new(), rows: None, source: source(query) });
         }
     }
+}
+
+/// Passes a bracketed list of columns, if there is one.
+pub fn column_list(rest: &mut Cursor<'_>) -> Vec<Column> {
+    let items = rest.group().into_iter().flat_map(Cursor::items);
+    items.filter_map(|mut item| Some(Column::new(item.word()?, None))).collect()
 }
 
 pub fn source(mut query: Cursor<'_>) -> Source {

@@ -72,8 +72,7 @@ impl Reader {
             } else if rest.eat("delete") {
                 Step::Remove { what: format!("deletes rows from {table}"), table }
             } else if rest.eat("insert") {
-                let list = rest.group().into_iter().flat_map(Cursor::items);
-                let columns = list.filter_map(|mut item| Some(Column::new(item.word()?, None))).collect();
+                let columns = rows::column_list(&mut rest);
                 Step::Insert { table, columns, rows: None, source: Source::default() }
             } else {
                 return rest.0.is_empty().then_some(());
