@@ -3,7 +3,6 @@
 use sayso_core::text::count;
 use sayso_engine::questions::card::advice_in_words;
 use sayso_engine::questions::{Matter, Section};
-use sayso_ledger::mask;
 use serde_json::Value;
 
 use crate::gate::{Gate, Proposal};
@@ -53,7 +52,7 @@ impl Proposal {
         ))
     }
 
-    pub fn intent(&self) -> Option<String> {
+    pub(crate) fn intent(&self) -> Option<String> {
         stated(&self.record.stated_intent).map(safe)
     }
 }
@@ -81,7 +80,7 @@ impl Ruling {
     }
 
     /// What follows now, in a sentence.
-    pub fn next_step(&self) -> String {
+    fn next_step(&self) -> String {
         let said = |field: &str| self.answer.as_ref()?.get(field)?.as_str();
         match (self.outcome, self.question.as_deref(), said("choice").zip(said("by"))) {
             (Outcome::Applied, ..) => {
@@ -113,7 +112,7 @@ impl Gate {
         let sections =
             [(label, Vec::from_iter(proposal.summary())), ("Would run unattended if", mending.collect())];
         let diff = proposal.shown.as_ref().map(|shown| {
-            mask(&shown.diff.text).into_owned()
+            shown.diff.masked().to_owned()
                 + if shown.diff.is_cut { "@@ the rest is left out @@\n" } else { "" }
         });
         Matter {

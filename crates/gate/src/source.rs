@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sayso_engine::{Engine, Folders};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::gate::{Gate, Proposal, thing_of};
 use crate::record::{Record, stated};
+use crate::refusal::refuse;
 use crate::repository::{Range, Repository};
 use crate::shown::Shown;
-use crate::{Refusal, queue};
+use crate::{input, queue};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Source {
     pub folder: String,
     pub policy: Option<PathBuf>,
@@ -22,6 +23,7 @@ pub struct Source {
     pub id: Option<String>,
     pub range: Option<String>,
     /// What flags and evidence state. Its `commit` is the one that they speak of.
+    #[serde(serialize_with = "without_nulls")]
     pub given: Record,
     pub evidence: BTreeMap<String, String>,
 }
@@ -30,6 +32,15 @@ pub enum Opened {
     One(Box<(Gate, Proposal)>),
     /// The text of several records.
     Queue(Box<Gate>, String),
+}
+
+fn without_nulls<S: Serializer>(record: &Record, serializer: S) -> Result<S::Ok, S::Error> {
+    record.without_nulls().serialize(serializer)
+}
+
+/// Fewer than seven digits could be of any commit.
+fn abbreviates(stated: &str, commit: &str) -> bool {
+    stated.len() >= 7 && commit.starts_with(&stated.to_lowercase())
 }
 
 impl Source {
@@ -41,19 +52,17 @@ impl Source {
 
     /// The commit that the range ends at now.
     pub(crate) fn head(&self, folders: &Folders) -> Result<Option<String>> {
+        let Some(range) = &self.range else { return Ok(None) };
         let engine = self.engine(folders);
         let workspace = engine.workspace(&self.folder, &[])?;
-        self.range
-            .as_ref()
-            .map(|range| Ok(Repository::new(&engine, &workspace).range(range)?.head))
-            .transpose()
+        Ok(Some(Repository::new(&engine, &workspace).range(range)?.head))
     }
 
     pub fn open(&self, folders: &Folders) -> Result<Opened> {
         let engine = self.engine(folders);
         let (workspace, mut record) = (engine.workspace(&self.folder, &[])?, Record::default());
         if let Some(file) = &self.file {
-            let (text, name) = (queue::read(file)?, file.display());
+            let (text, name) = (input::read(file)?, file.display());
             match self.only_record(&text).with_context(|| name.to_string())? {
                 Some(only) => record = only,
                 None if self.range.is_none() => {
@@ -66,7 +75,7 @@ impl Source {
         let Some(range) = &self.range else {
             if let Some((own, seen)) = stated(&record.commit).zip(stated(&self.given.commit)) {
                 ensure!(
-                    seen.starts_with(&own.to_lowercase()),
+                    abbreviates(own, seen),
                     "the record is about {own:.12}, and the event about {seen:.12}"
                 );
             }
@@ -74,10 +83,10 @@ impl Source {
             let proposal = Proposal { evidence, ..gate.proposal(record)? };
             return Ok(Opened::One((gate, proposal).into()));
         };
-        let range = Repository::new(&engine, &workspace).range(range)?;
+        let repository = Repository::new(&engine, &workspace);
+        let range = repository.range(range)?;
         self.check(&record, &range)?;
-        let gate = Gate::for_range(engine, workspace, &range)?;
-        let repository = Repository::new(&gate.engine, &gate.workspace);
+        let gate = Gate::for_range(engine, workspace, &repository, &range)?;
         let (shown, branch) =
             (Shown::in_range(&repository, &range, &gate.settings)?, repository.full_name(&range.names[1]));
         let thing = match (stated(&record.id), &record.pull_request, &branch) {
@@ -90,24 +99,8 @@ impl Source {
         record.branch =
             record.branch.or(branch.and_then(|branch| Some(branch.splitn(3, '/').last()?.to_owned())));
         if stated(&record.stated_intent).is_none() {
-            let subjects = [
-                "rev-list",
-                "--no-merges",
-                "--reverse",
-                "-n20",
-                "--format=%s",
-                &range.head,
-                "--not",
-                &range.base,
-            ];
-            record.stated_intent = Some(
-                Vec::from_iter(
-                    repository.git(&subjects)?.lines().filter(|line| !line.starts_with("commit ")),
-                )
-                .join("; "),
-            );
+            record.stated_intent = Some(repository.subjects(&range)?.join("; "));
         }
-        drop(repository);
         Ok(Opened::One(
             (gate, Proposal { record, shown: Some(shown), range: Some(range), thing, evidence }).into(),
         ))
@@ -131,20 +124,18 @@ impl Source {
                 Some(first.with_context(|| format!("no record has the id `{id}`"))?)
             }
         };
-        record.transpose().map_err(|fault| anyhow!("line {}: {}", fault.line, fault.error))
+        Ok(record.transpose()?)
     }
 
     fn check(&self, record: &Record, Range { names: [base, name], head, fork, .. }: &Range) -> Result<()> {
         if fork == head {
-            bail!(Refusal(format!(
-                "{base} holds all of {name} already, so there is no change, and any seal on it is used"
-            )));
+            refuse!("{base} holds all of {name} already, so there is no change, and any seal on it is used");
         }
-        let stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
-        match stated.map(str::to_lowercase).find(|commit| commit.len() < 7 || !head.starts_with(commit)) {
-            Some(commit) => bail!(Refusal(format!(
+        let mut stated = [&record.commit, &self.given.commit].into_iter().filter_map(stated);
+        match stated.find(|commit| !abbreviates(commit, head)) {
+            Some(commit) => refuse!(
                 "the commit no longer matches: what is stated and any seal are about {commit:.12}, and {name} is at {head:.12}"
-            ))),
+            ),
             None => Ok(()),
         }
     }

@@ -7,7 +7,7 @@ use sayso_core::change::{Snapshot, Text};
 use crate::repository::{Object, Repository};
 
 pub struct Tree<'a> {
-    repository: &'a Repository<'a>,
+    repository: &'a Repository,
     commit: &'a str,
     /// The paths, and the object of each that is a plain file.
     listing: OnceCell<(Vec<String>, Vec<Option<String>>)>,
@@ -17,25 +17,25 @@ pub struct Tree<'a> {
 
 /// `None` if it is binary. A NUL alone does not make it so, or one in a comment would hide a file.
 pub fn text_of(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
-    let (text, is_damaged) = crate::decoded(bytes);
+    let (text, is_damaged) = crate::input::decoded(bytes);
     let odd = |char: &char| *char == '\0' || *char == char::REPLACEMENT_CHARACTER;
     (!(is_damaged || text.contains('\0')) || text.chars().filter(odd).count() * 10 < text.len().max(20))
         .then_some(text)
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(repository: &'a Repository<'a>, commit: &'a str) -> Self {
+    pub fn new(repository: &'a Repository, commit: &'a str) -> Self {
         Self { repository, commit, listing: OnceCell::new(), fault: RefCell::default() }
     }
 
-    fn or_note<T>(&self, result: anyhow::Result<T>) -> Option<T> {
-        result.map_err(|fault| self.fault.replace(Some(fault))).ok()
+    fn or_note<T>(&self, result: Result<T, impl Into<anyhow::Error>>) -> Option<T> {
+        result.map_err(|fault| self.fault.replace(Some(fault.into()))).ok()
     }
 
     fn listing(&self) -> &(Vec<String>, Vec<Option<String>>) {
         self.listing.get_or_init(|| {
             let listed = self
-                .or_note(self.repository.git(&["ls-tree", "-r", "-z", "--full-tree", self.commit]))
+                .or_note(self.repository.git.run(&["ls-tree", "-r", "-z", "--full-tree", self.commit]))
                 .unwrap_or_default();
             let file = |(about, path): (&str, &str)| {
                 (

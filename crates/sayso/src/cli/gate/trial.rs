@@ -5,11 +5,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 use sayso_advisor::Advisor;
-use sayso_gate::{Gate, queue, trial};
-use serde_json::{Map, Value, json};
+use sayso_gate::{Gate, input, queue, trial};
+use serde_json::json;
 
 use crate::cli::output::Output;
 
@@ -46,9 +46,7 @@ pub fn generate(Generating { seed, key: key_file }: &Generating) -> Result<ExitC
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
     for record in records {
-        let mut fields: Map<String, Value> = serde_json::from_value(json!(record))?;
-        fields.retain(|_, value| !value.is_null());
-        Output { json: true }.print(&fields, [])?;
+        Output { json: true }.print(&record.without_nulls(), [])?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -64,15 +62,11 @@ pub fn score(Scoring { file, key, seed }: &Scoring, output: Output) -> Result<Ex
     let (records, key) = match file.as_ref().zip(key.as_ref()) {
         None => trial::generate(*seed)?,
         Some((file, key)) => {
-            let text = queue::read(file)?;
-            let read = queue::entries(&text).into_iter().map(|entry| {
-                entry
-                    .record()
-                    .map_err(|fault| anyhow!("{}: line {}: {}", file.display(), fault.line, fault.error))
-            });
+            let text = input::read(file)?;
+            let records = queue::entries(&text).into_iter().map(|entry| entry.record());
             (
-                read.collect::<Result<_>>()?,
-                serde_json::from_str(&queue::read(key)?)
+                records.collect::<Result<_, _>>().with_context(|| file.display().to_string())?,
+                serde_json::from_str(&input::read(key)?)
                     .with_context(|| format!("{} is not a key", key.display()))?,
             )
         }
