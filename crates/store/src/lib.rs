@@ -24,7 +24,7 @@ mod value;
 pub use database::{Address, Database, StoreError};
 pub use digest::NewEntry;
 pub use entries::{Checked, Search, StoredEntry};
-pub use groups::{OPERATORS, PEOPLE};
+pub use groups::{Assignee, OPERATORS, PEOPLE};
 pub use inbox::Chore;
 pub use learned::{Addition, Rule};
 pub use pool::{Lease, Pool};

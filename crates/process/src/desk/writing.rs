@@ -1,6 +1,6 @@
 //! The tools that change something.
 
-use sayso_store::{Database, NewEntry, Role};
+use sayso_store::{Assignee, Database, NewEntry, Role};
 use serde_json::{Value, json};
 
 use super::keeping::{Kept, entry};
@@ -9,7 +9,7 @@ use crate::data::{Data, data};
 
 use crate::failure::Failure;
 use crate::object;
-use crate::run::{Assignee, Decision, Flow, Halt, MAX_DATA, Record, Run, Submission};
+use crate::run::{Decision, Flow, Halt, MAX_DATA, Record, Run, Submission};
 use crate::time::Time;
 
 /// The outer error fails the transaction, and the inner one only the call.

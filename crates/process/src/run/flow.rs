@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use sayso_store::OPERATORS;
+use sayso_store::{Assignee, OPERATORS};
 use serde_json::{Value, json};
 
-use super::{Assignee, Escalation, Event, Item, MAX_DATA, Place, Record, Run, SERVER, Signed, State};
+use super::{Escalation, Event, Item, MAX_DATA, Place, Record, Run, SERVER, Signed, State};
 use crate::data::{self, Data};
 use crate::document::step::{Kind, Link, Path, Person, Step};
 use crate::document::{Document, JOIN};

@@ -8,6 +8,7 @@ mod view;
 
 use std::collections::BTreeMap;
 
+use sayso_store::Assignee;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -143,13 +144,6 @@ pub struct Asked {
     pub is_overdue: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Assignee {
-    Group(String),
-    Person(String),
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Event {
     pub name: String,
@@ -163,16 +157,6 @@ pub struct Advised {
     pub step: String,
     pub verdict: String,
     pub then: Option<String>,
-}
-
-impl Assignee {
-    /// As the store's tables have it.
-    pub fn key(&self) -> String {
-        match self {
-            Self::Group(name) => format!("group {name}"),
-            Self::Person(name) => format!("person {name}"),
-        }
-    }
 }
 
 impl Place {

@@ -1,6 +1,8 @@
 //! A person's decision on a work item.
 
-use super::{Assignee, Flow, Halt, Item, Record, SERVER, Signed, State, Submission};
+use sayso_store::Assignee;
+
+use super::{Flow, Halt, Item, Record, SERVER, Signed, State, Submission};
 use crate::document::step::{Kind, Step};
 use crate::failure::Failure;
 

@@ -20,6 +20,7 @@ macro_rules! on_both {
 
 on_both!(
     tokens_are_found_by_their_secret_until_revoked,
+    a_group_is_staffed_by_people_whose_tokens_work,
     a_question_that_is_open_is_not_added_twice,
     of_racing_answers_one_is_taken_and_spent_once,
     each_chore_is_claimed_once,
@@ -115,6 +116,18 @@ fn tokens_are_found_by_their_secret_until_revoked(store: &Store) {
     assert_eq!([&secret, &first.id, "ci", "\0"].map(name_of), [Some("ci".to_owned()), None, None, None]);
     assert_eq!(database.revoke_tokens(&first.id).unwrap().len(), 1);
     assert_eq!([secret.as_str(), &other].map(name_of), [None, Some("laptop".to_owned())]);
+}
+
+fn a_group_is_staffed_by_people_whose_tokens_work(store: &Store) {
+    let database = store.database();
+    for (name, role, group) in
+        [("ada", Role::Person, "board"), ("ci", Role::Agent, "robots"), ("gone", Role::Operator, "former")]
+    {
+        database.create_token(name, role).unwrap();
+        database.set_member(group, name, true).unwrap();
+    }
+    database.revoke_tokens("gone").unwrap();
+    assert_eq!(database.staffed_groups().unwrap(), ["ada", "board", "people"].map(str::to_owned).into());
 }
 
 fn a_question_that_is_open_is_not_added_twice(store: &Store) {

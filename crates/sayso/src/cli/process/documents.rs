@@ -1,5 +1,6 @@
 //! The verbs that take a `PROCESS.md`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -121,21 +122,24 @@ fn described(published @ Published { document, version, roles }: &Published) -> 
     })
 }
 
-fn details(published: &Published, desk: &Desk) -> Result<Vec<String>> {
+fn staffed_groups(desk: &Desk) -> Result<HashSet<String>> {
+    Ok(desk.records.pool.read(|database| database.staffed_groups())?)
+}
+
+fn details(published: &Published, staffed: &HashSet<String>) -> Vec<String> {
     let systems = published.document.systems();
     let mut lines = Vec::from_iter(
         (!systems.is_empty())
             .then(|| format!("  It needs these systems, which are not checked: {}", systems.join(", "))),
     );
     for (role, group) in &published.roles {
-        let lack =
-            if groups::is_staffed(desk, group)? { "" } else { ", in which nobody has a person's token yet" };
+        let lack = if staffed.contains(group) { "" } else { ", in which nobody has a person's token yet" };
         lines.push(format!("  {role} is the group {group}{lack}"));
     }
     lines.extend(
         published.unbound().iter().map(|role| format!("  {role} is not bound: add --role {role}=GROUP")),
     );
-    Ok(lines)
+    lines
 }
 
 pub fn import(Importing { path, roles }: &Importing, desk: &Desk) -> Result<ExitCode> {
@@ -143,7 +147,7 @@ pub fn import(Importing { path, roles }: &Importing, desk: &Desk) -> Result<Exit
     let Document { name, hash, .. } = &draft.document;
     let lines = [
         vec![format!("Imported {name} as a draft, {hash}")],
-        details(&draft, desk)?,
+        details(&draft, &staffed_groups(desk)?),
         vec![format!("`sayso process publish {name}` publishes it.")],
     ];
     desk.output.print(&described(&draft), lines.concat()).map(|()| ExitCode::SUCCESS)
@@ -161,12 +165,12 @@ pub fn publish(Publishing { name, roles }: &Publishing, desk: &Desk) -> Result<E
     let verb = if is_new { "Published" } else { "Nothing has changed since" };
     let first = format!("{verb} {name} version {}, {}", published.version, published.document.hash);
     desk.output
-        .print(&described(&published), [vec![first], details(&published, desk)?].concat())
+        .print(&described(&published), [vec![first], details(&published, &staffed_groups(desk)?)].concat())
         .map(|()| ExitCode::SUCCESS)
 }
 
 pub fn list(desk: &Desk) -> Result<ExitCode> {
-    let (all, mut lines) = (desk.processes.all()?, Vec::new());
+    let (all, staffed, mut lines) = (desk.processes.all()?, staffed_groups(desk)?, Vec::new());
     for published in &all {
         lines.push(format!(
             "{} version {}: {}",
@@ -174,7 +178,7 @@ pub fn list(desk: &Desk) -> Result<ExitCode> {
             published.version,
             published.document.description.trim()
         ));
-        lines.extend(details(published, desk)?);
+        lines.extend(details(published, &staffed));
     }
     lines.extend(all.is_empty().then(|| "No process is published.".to_owned()));
     desk.output

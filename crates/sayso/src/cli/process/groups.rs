@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Args;
 use sayso_engine::questions::person;
-use sayso_store::{OPERATORS, PEOPLE, Role};
+use sayso_store::{OPERATORS, PEOPLE};
 use serde_json::json;
 
 use super::Desk;
@@ -29,18 +29,6 @@ pub struct Grouping {
 pub fn name(text: &str) -> Result<String> {
     ensure!(is_plain_name(text), "a name is 1 to {MAX_NAME} plain characters");
     Ok(text.to_owned())
-}
-
-pub fn is_staffed(desk: &Desk, group: &str) -> Result<bool> {
-    let (tokens, members) =
-        desk.records.pool.read(|database| Ok((database.tokens()?, database.members()?)))?;
-    Ok(tokens.iter().filter(|token| !token.revoked && token.role != Role::Agent).any(|token| match group {
-        PEOPLE => true,
-        OPERATORS => token.role == Role::Operator,
-        _ => {
-            token.name == group || members.iter().any(|(name, person)| name == group && *person == token.name)
-        }
-    }))
 }
 
 pub fn run(Grouping { group, add, remove }: &Grouping, desk: &Desk) -> Result<ExitCode> {
