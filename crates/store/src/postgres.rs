@@ -26,6 +26,8 @@ pub(crate) struct Postgres {
     client: RefCell<Client>,
     prepared: RefCell<HashMap<String, Statement>>,
     has_failed: Cell<bool>,
+    /// A panic leaves it set.
+    is_in_transaction: Cell<bool>,
 }
 
 /// The library's own text is only "db error".
@@ -60,6 +62,7 @@ impl Postgres {
             client: client.map_err(explained)?.into(),
             prepared: RefCell::default(),
             has_failed: false.into(),
+            is_in_transaction: false.into(),
         };
         link.migrate().and_then(|()| link.script(SETTINGS)).map(|()| link)
     }
@@ -128,6 +131,7 @@ impl Link for Postgres {
     }
 
     fn begin(&self) -> Result<(), Cause> {
+        self.is_in_transaction.set(true);
         self.script(&format!("BEGIN; {LOCK}"))
     }
 
@@ -135,11 +139,12 @@ impl Link for Postgres {
         // After a failed statement, PostgreSQL would answer a commit with success and roll back.
         let commits = commits.then_some(!self.has_failed.get());
         self.script(if commits == Some(true) { "COMMIT" } else { "ROLLBACK" })?;
+        self.is_in_transaction.set(false);
         if commits == Some(false) { Err("the transaction failed".into()) } else { Ok(()) }
     }
 
     fn is_broken(&self) -> bool {
-        self.has_failed.get()
+        self.has_failed.get() || self.is_in_transaction.get()
     }
 
     fn is_closed(&self) -> bool {

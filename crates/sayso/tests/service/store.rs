@@ -1,5 +1,6 @@
 //! One suite for the store, run on SQLite and on PostgreSQL.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use jiff::{SignedDuration, Timestamp};
@@ -26,6 +27,7 @@ on_both!(
     each_chore_is_claimed_once,
     writers_at_once_make_one_chain,
     a_failed_transaction_leaves_nothing,
+    a_transaction_that_panics_leaves_nothing,
     a_copy_is_kept_once,
     edits_and_removals_are_found,
     search_takes_words_as_text,
@@ -192,6 +194,19 @@ fn a_failed_transaction_leaves_nothing(store: &Store) {
     assert!(
         !store.database().has_entries().unwrap() && store.database().question("taken").unwrap().is_none()
     );
+}
+
+fn a_transaction_that_panics_leaves_nothing(store: &Store) {
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        let database = store.database();
+        database.transaction::<(), StoreError>(|| {
+            database.add_question(&question("half", "one"))?;
+            panic!("as the test intends")
+        })
+    }));
+    assert!(ended.is_err());
+    store.append(&store.database(), &[verdict("ls", "allow")]);
+    assert!(store.database().question("half").unwrap().is_none());
 }
 
 fn a_copy_is_kept_once(store: &Store) {
