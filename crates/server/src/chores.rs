@@ -12,7 +12,7 @@ use sayso_core::text::{printable, undisguised};
 use sayso_engine::questions::{Origin, with_action};
 use sayso_engine::{policy_bytes, read_policy};
 use sayso_ledger::{Ledger, mask};
-use sayso_store::{Chore, NewEntry};
+use sayso_store::{Chore, LOCAL, NewEntry};
 use serde_json::json;
 use url::Url;
 
@@ -24,8 +24,6 @@ const PAUSE: Duration = Duration::from_millis(500);
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(5);
 const WEBHOOK_TRIES: u32 = 3;
 const TIDIED_EVERY: Duration = Duration::from_secs(60);
-/// The caller of what this machine itself does.
-const LOCAL: &str = "local";
 
 /// Runs `step` again at once while it says that there is more to do. A failure is told once, until it changes.
 pub fn start(

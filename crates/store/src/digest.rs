@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 
 use crate::Question;
 
+/// The caller of what the service's own machine does. No token has this name.
+pub const LOCAL: &str = "local";
+
 const SEARCHED: [&str; 10] = [
     "/verdict/id",
     "/id",

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sayso_ledger::{Signer, Tip};
 use serde::Serialize;
 
-use crate::database::Result;
+use crate::database::{Cause, Result};
 use crate::value::{Row, Value, values};
 use crate::{Database, NewEntry};
 
@@ -40,6 +40,10 @@ pub struct Checked {
     pub entries: u64,
     pub public_key: String,
     pub faults: Vec<String>,
+}
+
+fn read(row: &mut Row) -> Result<StoredEntry, Cause> {
+    Ok(StoredEntry { seq: row.integer()?, who: row.text()?, line: row.text()? })
 }
 
 impl Database {
@@ -91,12 +95,13 @@ impl Database {
             .and_then(|head| if head.is_empty() { Some(Tip::default()) } else { Tip::read(&head, signer) }))
     }
 
+    fn last_seq(&self) -> Result<i64> {
+        Ok(self.query("SELECT COALESCE(MAX(seq), 0) FROM entries", &[], Row::integer)?.pop().unwrap_or(0))
+    }
+
     /// The newest matches first, and the `before` that goes on from them if older entries are left.
     pub fn search(&self, search: &Search<'_>) -> Result<(Vec<StoredEntry>, Option<i64>)> {
-        let end = self
-            .query("SELECT COALESCE(MAX(seq), 0) + 1 FROM entries", &[], Row::integer)?
-            .pop()
-            .unwrap_or(1);
+        let end = self.last_seq()?.saturating_add(1);
         let before = search.before.map_or(end, |before| before.clamp(1, end));
         let from = (before - SEARCHED_AT_ONCE).max(1);
         let (mut clauses, mut given) =
@@ -115,9 +120,7 @@ impl Database {
         }
         let statement =
             format!("SELECT seq, who, line FROM entries WHERE {clauses} ORDER BY seq DESC LIMIT $3");
-        let found = self.query(&statement, &given, |row| {
-            Ok(StoredEntry { seq: row.integer()?, who: row.text()?, line: row.text()? })
-        })?;
+        let found = self.query(&statement, &given, read)?;
         let stopped_at =
             found.last().filter(|_| found.len() == search.limit as usize).map_or(from, |last| last.seq);
         Ok((found, Some(stopped_at).filter(|seq| *seq > 1)))
@@ -131,15 +134,12 @@ impl Database {
     /// The entries after `seq`, oldest first, a few at a time.
     pub fn entries_after(&self, seq: i64) -> Result<Vec<StoredEntry>> {
         let statement = "SELECT seq, who, line FROM entries WHERE seq > $1 ORDER BY seq LIMIT $2";
-        self.query(statement, values![seq, CHECKED_AT_ONCE], |row| {
-            Ok(StoredEntry { seq: row.integer()?, who: row.text()?, line: row.text()? })
-        })
+        self.query(statement, values![seq, CHECKED_AT_ONCE], read)
     }
 
     /// Checks each entry that the head covers against its signature and its neighbours.
     pub fn verify(&self, signer: &Signer) -> Result<Checked> {
-        let last =
-            self.query("SELECT COALESCE(MAX(seq), 0) FROM entries", &[], Row::integer)?.pop().unwrap_or(0);
+        let last = self.last_seq()?;
         let head = self.tip(signer)?;
         let end = head.as_ref().map_or(0, |head| head.seq as i64).max(last);
         let (mut tip, mut entries, mut faults, mut read_to, mut is_after_edit) =

@@ -22,7 +22,7 @@ mod tokens;
 mod value;
 
 pub use database::{Address, Database, StoreError};
-pub use digest::NewEntry;
+pub use digest::{LOCAL, NewEntry};
 pub use entries::{Checked, Search, StoredEntry};
 pub use groups::{Assignee, OPERATORS, PEOPLE};
 pub use inbox::Chore;

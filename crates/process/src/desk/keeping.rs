@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sayso_store::{Database, NewEntry, StoredRun, Work};
+use sayso_store::{Database, LOCAL, NewEntry, StoredRun, Work};
 use serde_json::{Value, json};
 
 use super::{Call, Processes, Published, inbox};
@@ -127,7 +127,7 @@ impl Processes {
             }
         }
         for lapse in std::mem::take(&mut flow.lapses) {
-            entries.push(entry(flow.described(lapse), "local")?);
+            entries.push(entry(flow.described(lapse), LOCAL)?);
         }
         Ok(())
     }

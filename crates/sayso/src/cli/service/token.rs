@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use sayso_core::text::undisguised;
 use sayso_engine::questions::person;
-use sayso_store::{Role, Token};
+use sayso_store::{LOCAL, Role, Token};
 use serde_json::json;
 
 use super::DatabaseFlag;
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
     match &arguments.verb {
         Verb::Create { role, name } => {
             ensure!(is_plain_name(name), "a token's name is 1 to {MAX_NAME} plain characters");
-            ensure!(name != "local", "the ledger keeps the name `local` for the service's own machine");
+            ensure!(name != LOCAL, "the ledger keeps the name `{LOCAL}` for the service's own machine");
             let (token, secret) = database.transaction(|| {
                 let made = database.create_token(name, *role)?;
                 note(json!({ "created": made.0 })).map(|()| made)
