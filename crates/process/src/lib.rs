@@ -13,8 +13,8 @@ mod time;
 pub mod tools;
 
 pub use desk::{
-    Actor, Call, Checking, DEFAULT_LEASE_SECONDS, Download, ITEM_SECTIONS, MAX_UPLOAD, Processes, Progress,
-    Published, Tally, decision_on, flattened, random_id,
+    Actor, Call, Checking, DEFAULT_LEASE_SECONDS, Download, Form, ITEM_SECTIONS, MAX_UPLOAD, Processes,
+    Progress, Published, Tally, flattened, random_id,
 };
 pub use document::{Document, MAX_BYTES};
 pub use failure::{Failure, envelope};

@@ -17,14 +17,3 @@ pub fn answer(
         false => Ok(engine.answer(asked, choice, note, given)?),
     }
 }
-
-/// The decision on a work item that `once` or `refuse` stands for. Failing a run is too grave for either.
-pub fn decision_for(form: &serde_json::Value, choice: Choice) -> Option<&'static str> {
-    let words: &[&str] = match choice {
-        Choice::Once => &["approved", "completed"],
-        Choice::Refuse => &["rejected", "returned"],
-        _ => &[],
-    };
-    let offered = form.get("decisions")?.as_array()?;
-    words.iter().copied().find(|word| offered.iter().any(|offered| offered == word))
-}

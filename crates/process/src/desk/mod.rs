@@ -1,8 +1,10 @@
 //! Takes the tools' calls. Many writes can share one transaction, and a model is asked outside any.
 
 mod calling;
+mod card;
 mod checking;
 mod files;
+mod form;
 mod inbox;
 mod keeping;
 mod publishing;
@@ -19,9 +21,10 @@ use sayso_ledger::Signer;
 use sayso_store::{Pool, Role};
 
 pub use self::calling::{Call, Progress};
+pub use self::card::{ITEM_SECTIONS, flattened};
 pub use self::checking::Checking;
 pub use self::files::{Download, MAX_UPLOAD};
-pub use self::inbox::{ITEM_SECTIONS, decision_on, flattened};
+pub use self::form::Form;
 pub use self::publishing::Published;
 pub use self::report::Tally;
 use self::signing::Key;

@@ -28,6 +28,10 @@ pub struct Field {
     items: Option<Box<Field>>,
 }
 
+pub fn is_text_type(kind: &str) -> bool {
+    has("string date datetime person", kind)
+}
+
 impl Reader {
     pub fn fields(&mut self, parent: &Node, key: &str) -> Fields {
         let Some(node) = parent.get(key) else { return Fields { authored: json!({}), all: Vec::new() } };
@@ -118,7 +122,7 @@ impl Fields {
 
 impl Field {
     pub fn is_text(&self) -> bool {
-        has("string date datetime person", &self.kind)
+        is_text_type(&self.kind)
     }
 
     fn is_type_of(&self, value: &RawValue) -> bool {

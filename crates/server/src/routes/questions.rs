@@ -5,6 +5,7 @@ use sayso_core::Choice;
 use sayso_engine::Engine;
 use sayso_engine::questions::card::Card;
 use sayso_engine::questions::{self, Action, Given, MAX_NOTE, Origin, Question, Rejection, with_action};
+use sayso_process::Form;
 use sayso_store::Role;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -85,7 +86,7 @@ pub fn answer(call: &Call) -> Result<Reply, Problem> {
     let (asked, records, by) = (find(call)?, &call.service.records, &call.caller.token.name);
     let taken = match (Origin::of(&asked.0.origin), &call.service.local) {
         _ if facts_hash.is_some_and(|seen| seen != asked.1.verdict.facts_hash) => Err(Rejection::Stale),
-        _ if let Some(form) = asked.1.form() => decide_step(call, form, choice, note.as_deref())?,
+        _ if let Some(form) = asked.1.form() => decide_step(call, Form(form), choice, note.as_deref())?,
         (Origin::Here, Some(folders)) => {
             let mut engine = Engine::new(folders.clone());
             engine.person = Some(by.clone());
@@ -117,14 +118,14 @@ pub fn answer(call: &Call) -> Result<Reply, Problem> {
 /// Completing a task can wait for a model, so that goes through the tool.
 fn decide_step(
     call: &Call,
-    form: &Value,
+    form: Form<'_>,
     choice: Choice,
     note: Option<&str>,
 ) -> Result<Result<(), Rejection>, Problem> {
-    let Some(word) = answering::decision_for(form, choice).filter(|word| *word != "completed") else {
+    let Some(word) = form.decision_for(choice).filter(|word| *word != "completed") else {
         return Ok(Err(Rejection::NotOffered(choice, "it is decided through /v1/process/decide")));
     };
-    let (runs, arguments) = (&call.service.runs, sayso_process::decision_on(form, word, note)?);
+    let (runs, arguments) = (&call.service.runs, form.arguments(word, note)?);
     runs.processes.call(
         &runs.actor(&call.caller.token, &call.headers),
         "decide",

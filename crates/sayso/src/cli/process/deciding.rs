@@ -10,8 +10,8 @@ use sayso_core::Choice;
 use sayso_engine::Folders;
 use sayso_engine::questions::with_action;
 use sayso_process::data::{self, Data, Object};
-use sayso_process::{Failure, MAX_UPLOAD, decision_on, object};
-use sayso_server::{Records, answering};
+use sayso_process::{Failure, Form, MAX_UPLOAD, object};
+use sayso_server::Records;
 use sayso_store::Address;
 use serde_json::Value;
 
@@ -75,18 +75,15 @@ pub fn run(given: &Deciding, desk: &Desk) -> Result<ExitCode> {
         .transpose()?
         .flatten()
         .with_context(|| format!("there is no question `{}`", given.id))?;
-    let form = action.form().context("that question is not about a step; `sayso answer` answers it")?;
-    let is_text = |name: &str| {
-        let field = form.get("output").and_then(|output| output.get(name));
-        let kind = field.and_then(|field| field.get("type").unwrap_or(field).as_str());
-        matches!(kind, Some("string" | "date" | "datetime" | "person"))
-    };
+    let form =
+        action.form().map(Form).context("that question is not about a step; `sayso answer` answers it")?;
     let output = (given.output.is_some() || !given.set.is_empty())
-        .then(|| fields::joined(given.output.as_ref(), &given.set, is_text));
+        .then(|| fields::joined(given.output.as_ref(), &given.set, |name| form.is_text(name)));
     let links = given.link.iter().map(|link| Ok(object! { "kind": "link", "ref": link }));
     let evidence =
         given.file.iter().map(|file| upload(desk, file)).chain(links).collect::<Result<Vec<_>>>()?;
-    let arguments = decision_on(form, &given.decision, given.note.as_deref())?
+    let arguments = form
+        .arguments(&given.decision, given.note.as_deref())?
         .and("output", output)
         .and("evidence", Some(evidence).filter(|evidence| !evidence.is_empty()))
         .and("summary", given.summary.as_ref())
@@ -101,13 +98,18 @@ pub fn answer(id: &str, form: &Value, choice: Choice, note: Option<&str>, output
         .with_model()?;
     let decide = || {
         let mend = format!("`sayso process decide {id}` takes every decision, with its output and evidence");
-        let word = answering::decision_for(form, choice)
+        let word = Form(form)
+            .decision_for(choice)
             .ok_or_else(|| Failure::invalid(format!("{} is not on offer for it; {mend}", choice.typed())))?;
         let with_mend = |failure: Failure| match failure.code {
             "not_accepted" => Failure { message: format!("{}; {mend}", failure.message), ..failure },
             _ => failure,
         };
-        showing::tell(&desk, desk.call("decide", &decision_on(form, word, note)?).map_err(with_mend)?, false)
+        showing::tell(
+            &desk,
+            desk.call("decide", &Form(form).arguments(word, note)?).map_err(with_mend)?,
+            false,
+        )
     };
     Ok(or_refused(decide(), output)? == ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use clap::Args;
 use sayso_core::text::undisguised;
 use sayso_engine::questions::with_action;
 use sayso_process::data::{self, Data, RawValue};
-use sayso_process::{flattened, object};
+use sayso_process::{Form, ITEM_SECTIONS, flattened, object};
 use serde_json::Value;
 
 use super::Desk;
@@ -34,23 +34,24 @@ fn list<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> {
     value.get(key).and_then(Value::as_array).into_iter().flatten()
 }
 
-/// What a question shows beside the run's record.
-fn asked(desk: &Desk, id: &str) -> Result<Vec<String>> {
+fn set_in(line: &str) -> String {
+    format!("    {}", undisguised(line, usize::MAX))
+}
+
+/// What a question shows beside the run's record, and how to answer it.
+fn asked(desk: &Desk, id: &str, assignee: &str) -> Result<Vec<String>> {
     let question = desk.records.pool.read(|database| database.question(id))?;
     let Some(matter) = question.map(with_action).transpose()?.flatten().and_then(|(_, action)| action.matter)
     else {
         return Ok(Vec::new());
     };
-    let own = matter
-        .sections
-        .iter()
-        .filter(|section| sayso_process::ITEM_SECTIONS.contains(&section.label.as_str()));
-    let lines = own.flat_map(|section| {
-        [format!("{}:", section.label)]
-            .into_iter()
-            .chain(section.lines.iter().map(|line| format!("  {line}")))
-    });
-    Ok([matter.decide.clone()].into_iter().chain(lines).collect())
+    let mut lines = vec![set_in(&matter.decide)];
+    for section in matter.sections.iter().filter(|section| ITEM_SECTIONS.contains(&section.label.as_str())) {
+        lines.push(set_in(&format!("{}:", section.label)));
+        lines.extend(section.lines.iter().map(|line| set_in(&format!("  {line}"))));
+    }
+    lines.extend(matter.form.as_ref().map(|form| format!("    For {assignee}: {}", Form(form).command(id))));
+    Ok(lines)
 }
 
 /// Each block is a heading with its lines.
@@ -60,8 +61,8 @@ fn blocks(desk: &Desk, raw: &RawValue, view: &Value) -> Result<Vec<Vec<String>>>
             .map(|pointer| text(view, pointer));
     let recorded = |path: &[&str]| {
         let record = path.iter().try_fold(raw, |raw, key| data::member(raw, key));
-        let lines = record.map(|record| flattened("", record)).unwrap_or_default();
-        Vec::from_iter(lines.iter().map(|line| format!("    {}", undisguised(line, usize::MAX))))
+        let lines = record.map(flattened).unwrap_or_default();
+        Vec::from_iter(lines.iter().map(|line| set_in(line)))
     };
     let test = if text(view, "/run/mode") == "test" { ", as a test" } else { "" };
     let heading =
@@ -85,17 +86,7 @@ fn blocks(desk: &Desk, raw: &RawValue, view: &Value) -> Result<Vec<Vec<String>>>
         let item = list(view, "workItems").find(|item| text(item, "/stepId") == name);
         if let Some((item, (_, question))) = item.zip(questions.iter().find(|(step, _)| step == name)) {
             let assignee = [text(item, "/assignedTo/group"), text(item, "/assignedTo/person")].concat();
-            let decisions = Vec::from_iter(
-                item.get("decide")
-                    .into_iter()
-                    .flat_map(|decide| list(decide, "decisions"))
-                    .filter_map(Value::as_str),
-            );
-            block.extend(
-                asked(desk, question)?.iter().map(|line| format!("    {}", undisguised(line, usize::MAX))),
-            );
-            block
-                .push(format!("    For {assignee}: sayso process decide {question} {}", decisions.join("|")));
+            block.extend(asked(desk, question, &assignee)?);
         }
         blocks.push(block);
     }
