@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use self::Shape::{Evidence, Object, OneOf, Text, Whole};
 use crate::data::{self, Data, RawValue};
+use crate::document::step::{ID_RULE, is_id};
 use crate::failure::Failure;
 use crate::run::Evidence as Item;
 
@@ -177,6 +178,26 @@ fn issues(fields: &[(&str, Shape)], given: &RawValue) -> Vec<String> {
     missing.map(|(name, _)| format!("{name}: missing")).chain(wrong).collect()
 }
 
+/// What the table of tools cannot say.
+fn issue_together(tool: &str, given: &Arguments) -> Option<String> {
+    let is_blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
+    let has_work = given.output.is_some()
+        || given.evidence.is_some()
+        || [&given.summary, &given.next, &given.reason].into_iter().any(Option::is_some);
+    Some(match (tool, given.decision.as_str()) {
+        ("escalate", _) if is_blank(&given.note) => "note: required".to_owned(),
+        ("cancel", _) if is_blank(&given.reason) => "reason: required".to_owned(),
+        ("send_event", _) if !is_id(&given.name) => format!("name: expected {ID_RULE}"),
+        ("decide", "completed") if given.note.is_some() => {
+            "note: not allowed with completed; give a summary".to_owned()
+        }
+        ("decide", word) if word != "completed" && has_work => {
+            format!("output, evidence, summary, next and reason: not allowed with {word}")
+        }
+        _ => return None,
+    })
+}
+
 impl Tool {
     pub fn named(name: &str) -> Option<&'static Self> {
         TOOLS.iter().find(|tool| tool.name == name)
@@ -199,11 +220,12 @@ impl Tool {
             Failure::invalid(format!("the arguments are not what `{}` takes", self.name)).with(issues)
         };
         let given = data::compact(given).map_err(|cause| invalid(vec![cause]))?;
-        match issues(self.arguments, &given) {
-            issues if issues.is_empty() => {
-                serde_json::from_str(given.get()).map_err(|error| invalid(vec![error.to_string()]))
-            }
-            issues => Err(invalid(issues)),
+        let issues = issues(self.arguments, &given);
+        if !issues.is_empty() {
+            return Err(invalid(issues));
         }
+        let arguments =
+            serde_json::from_str(given.get()).map_err(|error| invalid(vec![error.to_string()]))?;
+        issue_together(self.name, &arguments).map_or(Ok(arguments), |issue| Err(invalid(vec![issue])))
     }
 }

@@ -5,7 +5,6 @@ use sayso_store::{Database, NewEntry, StoredFile};
 
 use super::{Actor, Checking, Processes, files};
 use crate::data::{self, Data, RawValue};
-use crate::document::step::{ID_RULE, is_id};
 use crate::failure::Failure;
 use crate::run::{Halt, Verdict};
 use crate::tools::{Arguments, Tool};
@@ -27,27 +26,6 @@ pub enum Progress {
     Write(Box<Call>),
     /// For [`Processes::check`].
     Check(Box<Call>, Box<Checking>),
-}
-
-/// What the table of tools cannot say.
-fn check_together(tool: &str, given: &Arguments) -> Result<(), Failure> {
-    let is_blank = |text: &Option<String>| text.as_ref().is_some_and(|text| text.trim().is_empty());
-    let has_work = given.output.is_some()
-        || given.evidence.is_some()
-        || [&given.summary, &given.next, &given.reason].into_iter().any(Option::is_some);
-    let issue = match (tool, given.decision.as_str()) {
-        ("escalate", _) if is_blank(&given.note) => "note: required".to_owned(),
-        ("cancel", _) if is_blank(&given.reason) => "reason: required".to_owned(),
-        ("send_event", _) if !is_id(&given.name) => format!("name: expected {ID_RULE}"),
-        ("decide", "completed") if given.note.is_some() => {
-            "note: not allowed with completed; give a summary".to_owned()
-        }
-        ("decide", word) if word != "completed" && has_work => {
-            format!("output, evidence, summary, next and reason: not allowed with {word}")
-        }
-        _ => return Ok(()),
-    };
-    Err(Failure::invalid(format!("the arguments are not what `{tool}` takes")).with([issue]))
 }
 
 impl Processes {
@@ -73,7 +51,6 @@ impl Processes {
             if !tool.writes() {
                 return Ok(Progress::Done(self.read(&actor, tool.name, &arguments)));
             }
-            check_together(tool.name, &arguments)?;
             let digest = hash::of_bytes(
                 format!("{} {:?} {} {}", actor.role.as_str(), actor.name, tool.name, data::canonical(given))
                     .as_bytes(),
