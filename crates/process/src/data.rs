@@ -32,6 +32,11 @@ impl Object {
         self.0.extend(value.map(|value| (key.to_owned(), data(&value))));
         self
     }
+
+    pub fn followed_by(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
 }
 
 impl Serialize for Object {

@@ -3,10 +3,11 @@
 use sayso_core::hash;
 use sayso_store::{Database, NewEntry, StoredFile};
 
+use super::writing::Performed;
 use super::{Actor, Checking, Processes, files};
 use crate::data::{self, Data, RawValue};
 use crate::failure::Failure;
-use crate::run::{Halt, Verdict};
+use crate::run::Verdict;
 use crate::tools::{Arguments, Tool};
 
 pub struct Call {
@@ -108,15 +109,12 @@ impl Processes {
             None => {}
         }
         Ok(match self.perform(database, &call, entries)? {
-            Ok(result) => {
+            Performed::Done(result) => {
                 database.put_request(&id, &call.digest, result.get())?;
                 Progress::Done(Ok(result))
             }
-            Err(Halt::Failed(failure)) => Progress::Done(Err(failure)),
-            Err(Halt::Unchecked(step, record)) => {
-                let checking = self.checking(database, &self.run_id(&call)?, step, &record)?;
-                Progress::Check(call.into(), checking.into())
-            }
+            Performed::Refused(failure) => Progress::Done(Err(failure)),
+            Performed::Unchecked(checking) => Progress::Check(call.into(), checking.into()),
         })
     }
 }

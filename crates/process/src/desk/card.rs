@@ -90,7 +90,7 @@ pub fn matter(flow: &Flow<'_>, step: &Step, item: &Item, snapshot: &str, is_over
         None if step.is(Kind::Approve) => "APPROVAL",
         None => "TASK",
     };
-    let reasons = [Some(kind), is_overdue.then_some("OVERDUE"), (run.mode == "test").then_some("TEST_RUN")];
+    let reasons = [Some(kind), is_overdue.then_some("OVERDUE"), run.is_test().then_some("TEST_RUN")];
     let due = place
         .and_then(|place| place.due)
         .map(|due| format!(", due {:.19}Z", String::from(due)))

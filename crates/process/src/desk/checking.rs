@@ -4,16 +4,14 @@ use std::sync::Arc;
 use std::thread;
 
 use sayso_advisor::{Advisor, field_in};
-use sayso_store::Database;
 use serde_json::{Value, json};
 
-use super::keeping::Kept;
 use super::{Call, Processes, Progress, Published};
 use crate::data::{Object, data};
 use crate::document::checks::{Check, Grade, Rule};
 use crate::failure::Failure;
 use crate::object;
-use crate::run::{Record, Verdict};
+use crate::run::{Record, Run, Verdict};
 use crate::time::Time;
 
 pub const STATE_BYTES: usize = 64 << 10;
@@ -71,15 +69,8 @@ fn ask(advisor: &Advisor, check: &Check, material: &str) -> Result<Answer, Strin
     read().ok_or_else(|| "the model's reply is no answer to the question".to_owned())
 }
 
-impl Processes {
-    pub(super) fn checking(
-        &self,
-        database: &Database,
-        run: &str,
-        step: String,
-        record: &Record,
-    ) -> Result<Checking, Failure> {
-        let Kept { run, published, .. } = self.load(database, run)?;
+impl Checking {
+    pub(super) fn new(run: &Run, published: Arc<Published>, step: String, record: &Record) -> Self {
         let mut recorded = Vec::from_iter(
             run.places
                 .iter()
@@ -101,9 +92,11 @@ impl Processes {
             "run": object! { "inputs": inputs, "steps": Object(kept) },
             "submitted": object! { "output": record.output, "summary": record.summary, "evidence": record.evidence },
         };
-        Ok(Checking { material: data(&material).to_string(), published, step, is_truncated })
+        Self { material: data(&material).to_string(), published, step, is_truncated }
     }
+}
 
+impl Processes {
     /// Waits for the model, and holds nothing meanwhile. The call is then tried again, with its token or snapshot checked anew.
     pub fn check(&self, call: Box<Call>, checking: &Checking) -> Progress {
         self.check_by(

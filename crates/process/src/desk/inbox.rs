@@ -10,12 +10,11 @@ use super::Call;
 use super::card::matter;
 use crate::document::step::Kind;
 use crate::failure::Failure;
-use crate::run::{Asked, Flow};
+use crate::run::{Asked, Flow, Run};
 
 /// Gives each work item a question that shows the run as it is now.
-pub fn ask(database: &Database, flow: &mut Flow<'_>) -> Result<(), Failure> {
-    let steps = Vec::from_iter(flow.items().map(|(step, _)| step));
-    let snapshot = if steps.is_empty() { String::new() } else { flow.snapshot() };
+pub fn ask(database: &Database, flow: &mut Flow<'_>, snapshot: &str) -> Result<(), Failure> {
+    let steps = Vec::from_iter(flow.run.items(flow.document).map(|(step, _)| step));
     for step in steps {
         let (id, is_overdue) = (flow.run.new_id(), flow.place(step).is_overdue);
         let Some(item) = flow.run.places.get(&step.id).and_then(|place| place.item.as_ref()) else {
@@ -28,9 +27,9 @@ pub fn ask(database: &Database, flow: &mut Flow<'_>) -> Result<(), Failure> {
         // A task is answered through its form.
         let is_task = step.is(Kind::Task) && item.escalation.is_none();
         let choices: &[Choice] = if is_task { &[] } else { &[Choice::Once, Choice::Refuse] };
-        let action = matter(flow, step, item, &snapshot, is_overdue).into_action(
+        let action = matter(flow, step, item, snapshot, is_overdue).into_action(
             id.clone(),
-            snapshot.clone(),
+            snapshot.to_owned(),
             &flow.run.process,
             None,
             choices,
@@ -42,14 +41,14 @@ pub fn ask(database: &Database, flow: &mut Flow<'_>) -> Result<(), Failure> {
             item.assignee.key(),
             keys,
         )?)?;
-        database.spare_chores(&id, is_news && flow.run.mode != "test")?;
-        let asked = Asked { question: id, snapshot: snapshot.clone(), is_overdue };
+        database.spare_chores(&id, is_news && !flow.run.is_test())?;
+        let asked = Asked { question: id, snapshot: snapshot.to_owned(), is_overdue };
         flow.place(step).item.as_mut().map(|item| item.asked.replace(asked));
     }
     Ok(())
 }
 
-pub fn close(database: &Database, id: &str, flow: &Flow<'_>, decided: Option<&Call>) -> Result<(), Failure> {
+pub fn close(database: &Database, id: &str, run: &Run, decided: Option<&Call>) -> Result<(), Failure> {
     let Some(open) = database.question(id)? else { return Ok(()) };
     let answer = decided.filter(|call| call.arguments.work_item_id == open.keys.action).map(
         |Call { arguments, actor, .. }| Answer {
@@ -64,7 +63,7 @@ pub fn close(database: &Database, id: &str, flow: &Flow<'_>, decided: Option<&Ca
             seal: None,
         },
     );
-    let state = if answer.is_some() || flow.run.ended.is_some() { State::Closed } else { State::Stale };
+    let state = if answer.is_some() || run.ended.is_some() { State::Closed } else { State::Stale };
     Ok(database
         .replace(&open, &Question { state, answer, until: Timestamp::now(), ..open.clone() })
         .map(drop)?)

@@ -47,36 +47,34 @@ impl Published {
     }
 }
 
-impl Flow<'_> {
-    pub fn described(&self, mut noted: Value) -> Value {
-        let Run { id, process, version, outcome, .. } = &self.run;
+impl Run {
+    /// The ledger's entry for what is `noted` of it.
+    pub(super) fn entry(
+        &self,
+        noted: &[(&str, &str)],
+        snapshot: &str,
+        who: &str,
+    ) -> Result<NewEntry, Failure> {
         let about = [
-            ("run", json!(id)),
-            ("process", json!(process)),
-            ("version", json!(version)),
-            ("outcome", json!(outcome)),
-            ("snapshot", json!(self.snapshot())),
+            ("run", json!(self.id)),
+            ("process", json!(self.process)),
+            ("version", json!(self.version)),
+            ("outcome", json!(self.outcome)),
+            ("snapshot", json!(snapshot)),
         ];
-        noted
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.extend(about.clone().map(|(key, value)| (key.to_owned(), value))));
-        noted
+        entry(noted.iter().map(|(key, value)| (*key, json!(value))).chain(about).collect(), who)
     }
 
     fn work(&self) -> Vec<Work> {
-        let open = self
-            .run
-            .places
-            .iter()
-            .filter(|(_, place)| place.state == Some(State::Ready) || place.item.is_some());
+        let open =
+            self.places.iter().filter(|(_, place)| place.state == Some(State::Ready) || place.item.is_some());
         let work = open.map(|(step, open)| Work {
-            run: self.run.id.clone(),
+            run: self.id.clone(),
             step: step.clone(),
             assignee: open.item.as_ref().map(|item| item.assignee.key()).unwrap_or_default(),
             place: place(
                 open.item.as_ref().map_or(open.since, |item| item.since),
-                &format!("{}{step}", self.run.id),
+                &format!("{}{step}", self.id),
             ),
             question: open.item.as_ref().and_then(|item| Some(item.asked.as_ref()?.question.clone())),
         });
@@ -98,36 +96,33 @@ impl Processes {
         Ok(Kept { published: self.version(database, &run.process, Some(run.version))?, run, stored })
     }
 
-    /// Stores the run if it differs from `stored`. `decided` is the call that has just settled a work item.
+    /// Stores a run that has changed. `decided` is the call that has just settled a work item.
     pub(super) fn keep(
         database: &Database,
         flow: &mut Flow<'_>,
-        stored: &str,
+        snapshot: &str,
         decided: Option<&Call>,
         entries: &mut Vec<NewEntry>,
     ) -> Result<(), Failure> {
-        if serde_json::to_string(&flow.run)? == stored {
-            return Ok(());
-        }
         flow.run.updated_at = flow.now;
-        inbox::ask(database, flow)?;
-        let (run, work) = (&flow.run, flow.work());
+        inbox::ask(database, flow, snapshot)?;
+        let (run, work) = (&flow.run, flow.run.work());
         let row = StoredRun {
             id: &run.id,
             place: &place(run.started_at, &run.id),
             process: &run.process,
             state: run.state(),
             wakes_at: run.wakes_at().map(|time| time.0),
-            summary: &flow.summary().to_string(),
+            summary: &run.summary().to_string(),
             body: &serde_json::to_string(run)?,
         };
         for replaced in database.put_run(&row, &work)? {
             if !work.iter().any(|open| open.question.as_ref() == Some(&replaced)) {
-                inbox::close(database, &replaced, flow, decided)?;
+                inbox::close(database, &replaced, run, decided)?;
             }
         }
-        for lapse in std::mem::take(&mut flow.lapses) {
-            entries.push(entry(flow.described(lapse), LOCAL)?);
+        for &(what, step) in &flow.lapses {
+            entries.push(run.entry(&[("what", what), ("step", step)], snapshot, LOCAL)?);
         }
         Ok(())
     }
@@ -140,14 +135,18 @@ impl Processes {
         }
         self.in_transaction(|database, entries| {
             for id in &waking {
-                let Ok(Kept { run, published, stored }) = self.load(database, id) else {
+                let Ok(Kept { run, published, .. }) = self.load(database, id) else {
                     // One that cannot be read must not hold up the rest.
                     database.wake_later(id, Time::now().after(DAMAGED_PAUSE).0)?;
                     continue;
                 };
                 let mut flow = published.flow(database, run)?;
                 flow.catch_up();
-                Self::keep(database, &mut flow, &stored, None, entries)?;
+                // Another replica may have come first.
+                if !flow.lapses.is_empty() {
+                    let snapshot = flow.run.snapshot(flow.document);
+                    Self::keep(database, &mut flow, &snapshot, None, entries)?;
+                }
             }
             Ok(true)
         })

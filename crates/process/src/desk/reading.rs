@@ -9,7 +9,7 @@ use crate::data::{self, Data, Object, RawValue, data};
 use crate::document::checks;
 use crate::failure::Failure;
 use crate::object;
-use crate::run::{MAX_DATA, NEW_ID};
+use crate::run::{MAX_DATA, NEW_ID, State};
 use crate::tools::{Arguments, TOOLS};
 
 const PAGE: usize = 20;
@@ -53,7 +53,8 @@ impl Processes {
             "list_runs" => list_runs(database, given),
             _ => {
                 let Kept { run, published, .. } = self.load(database, &given.run_id)?;
-                Ok(published.flow(database, run)?.view(&self.links_for(actor)))
+                let document = &published.document;
+                Ok(run.view(document, &run.snapshot(document), &self.links_for(actor)))
             }
         };
         self.pool.read(|database| Ok(read(database)))?
@@ -105,28 +106,28 @@ impl Processes {
     /// `None` if someone has taken it just now.
     fn offered(&self, database: &Database, actor: &Actor, work: &Work) -> Result<Option<Object>, Failure> {
         let Kept { run, published, .. } = self.load(database, &work.run)?;
-        let flow = published.flow(database, run)?;
-        let run = &flow.run;
+        let document = &published.document;
         let about =
             object! { "runId": run.id, "process": run.process, "version": run.version, "mode": run.mode };
         if actor.role != Role::Agent {
-            let item = flow
-                .items()
+            let item = run
+                .items(document)
                 .find(|(step, item)| step.id == work.step && item.assignee.key() == work.assignee);
             return Ok(item.map(|(step, item)| {
-                about.and("workItem", Some(flow.item(step, item, &flow.snapshot(), &self.links_for(actor))))
+                about.and(
+                    "workItem",
+                    Some(run.item(step, item, &run.snapshot(document), &self.links_for(actor))),
+                )
             }));
         }
-        let Some(place) =
-            run.places.get(&work.step).filter(|place| place.state == Some(crate::run::State::Ready))
-        else {
+        let Some(place) = run.places.get(&work.step).filter(|place| place.state == Some(State::Ready)) else {
             return Ok(None);
         };
         let claim = object! { "tool": "claim", "arguments": object! { "runId": run.id, "stepId": work.step, "requestId": NEW_ID } };
         let more = object! {
             "stepId": work.step, "readySince": place.since, "due": place.due, "overdue": place.is_overdue, "handoff": place.handoff(), "claim": claim,
         };
-        Ok(Some(Object(about.0.into_iter().chain(more.0).collect())))
+        Ok(Some(about.followed_by(more)))
     }
 }
 

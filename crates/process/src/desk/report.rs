@@ -32,8 +32,10 @@ impl Processes {
             before.clone_from(last);
             for [_, id, _] in &runs {
                 let run = self.pool.read(|database| Ok(self.load(database, id)))??.run;
-                for Advised { step, verdict, then } in run.advised.into_iter().filter(|_| run.mode != "test")
-                {
+                if run.is_test() {
+                    continue;
+                }
+                for Advised { step, verdict, then } in run.advised {
                     let key = (run.process.clone(), step.clone(), verdict.clone());
                     let tally = tallies.entry(key).or_insert_with(|| Tally {
                         process: run.process.clone(),

@@ -1,19 +1,27 @@
 //! The tools that change something.
 
+use std::sync::Arc;
+
 use sayso_store::{Assignee, Database, NewEntry, Role};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::keeping::{Kept, entry};
-use super::{Call, Processes, random_id};
-use crate::data::{Data, data};
-
+use super::{Call, Checking, Processes, random_id};
+use crate::data::{Data, Object, data};
+use crate::document::step::Step;
 use crate::failure::Failure;
 use crate::object;
 use crate::run::{Decision, Flow, Halt, MAX_DATA, Record, Run, Submission};
 use crate::time::Time;
 
-/// The outer error fails the transaction, and the inner one only the call.
-type Performed = Result<Result<Data, Halt>, Failure>;
+pub enum Performed {
+    Done(Data),
+    Refused(Failure),
+    Unchecked(Checking),
+}
+
+/// What the ledger should know of a call.
+type Noted<'a> = Vec<(&'static str, &'a str)>;
 
 impl Call {
     fn must_be(&self, roles: &[Role], who: &str) -> Result<(), Failure> {
@@ -33,26 +41,44 @@ impl Call {
             reason: given.reason.clone(),
             ..Record::default()
         };
-        Submission { record, file_issues: &self.file_issues, verdict: self.verdict.as_ref() }
+        Submission {
+            record,
+            needs_summary: self.tool == "submit",
+            file_issues: &self.file_issues,
+            verdict: self.verdict.as_ref(),
+        }
+    }
+
+    /// `assignees` are those whose work is the caller's.
+    fn decide<'a>(&self, flow: &mut Flow<'a>, assignees: &[String]) -> Result<&'a Step, Halt> {
+        let Self { arguments: given, actor, .. } = self;
+        let may_decide = |assignee: &Assignee| {
+            self.must_be(&[Role::Person, Role::Operator], "a person")?;
+            let is_assignee = actor.is_keeper || assignees.contains(&assignee.key());
+            is_assignee
+                .then_some(())
+                .ok_or_else(|| Failure::forbidden(format!("this is for the {} to decide", assignee.key())))
+        };
+        let decision = Decision {
+            item: &given.work_item_id,
+            snapshot: &given.snapshot,
+            word: &given.decision,
+            note: given.note.clone(),
+            by: &actor.name,
+            submission: self.submission(),
+        };
+        flow.decide(decision, may_decide)
     }
 }
 
 impl Processes {
-    /// The run and the claim's number that a token stands for.
-    fn claim_of<'c>(&self, call: &'c Call) -> Result<Option<(&'c str, u64)>, Failure> {
-        let verified = |token: &'c String| {
-            self.key
-                .verify("r_", token)
-                .ok_or_else(|| Failure::invalid("this server never issued that token"))
-        };
-        call.arguments.token.as_ref().map(verified).transpose()
-    }
-
-    pub(super) fn run_id(&self, call: &Call) -> Result<String, Failure> {
-        Ok(self.claim_of(call)?.map_or(call.arguments.run_id.as_str(), |(run, _)| run).to_owned())
-    }
-
-    pub(super) fn perform(&self, database: &Database, call: &Call, entries: &mut Vec<NewEntry>) -> Performed {
+    /// An error fails the whole transaction, and a refusal only this call.
+    pub(super) fn perform(
+        &self,
+        database: &Database,
+        call: &Call,
+        entries: &mut Vec<NewEntry>,
+    ) -> Result<Performed, Failure> {
         if let Some((file, bytes)) = &call.upload {
             let id = random_id("f")?;
             database.put_file(&id, file)?;
@@ -60,33 +86,54 @@ impl Processes {
                 json!({ "what": "upload", "file": id, "sha256": file.sha256 }),
                 &call.actor.name,
             )?);
-            return Ok(Ok(data(&object! { "id": id, "sha256": file.sha256, "bytes": bytes })));
+            return Ok(Performed::Done(data(&object! { "id": id, "sha256": file.sha256, "bytes": bytes })));
         }
-        let found = if call.tool == "start_run" {
-            self.new_run(database, call)
-        } else {
-            self.run_id(call).and_then(|id| self.load(database, &id))
+        let (Kept { run, published, stored }, claim) = match self.run_of(database, call) {
+            Ok(found) => found,
+            Err(failure) => return Ok(Performed::Refused(failure)),
         };
-        let Kept { run, published, stored } = match found {
-            Ok(kept) => kept,
-            Err(failure) => return Ok(Err(failure.into())),
-        };
-        let (mut flow, mut noted) = (published.flow(database, run)?, json!({ "what": call.tool }));
+        let (mut flow, mut noted) = (published.flow(database, run)?, vec![("what", call.tool)]);
         flow.catch_up();
         let assignees = if call.tool == "decide" {
             database.assignees(&call.actor.name, call.actor.role)?
         } else {
             Vec::new()
         };
-        let acted = self.act(&mut flow, call, &assignees, &mut noted);
+        let acted = self.act(&mut flow, call, claim, &assignees, &mut noted);
         // A timeout of 0m is over at once.
         flow.catch_up();
-        let decided = Some(call).filter(|call| call.tool == "decide" && acted.is_ok());
-        Self::keep(database, &mut flow, &stored, decided, entries)?;
-        if acted.is_ok() {
-            entries.push(entry(flow.described(noted), &call.actor.name)?);
+        let snapshot = flow.run.snapshot(flow.document);
+        // A call that is halted can still leave its issues in the step, or find that time has moved the run on.
+        if acted.is_ok() || serde_json::to_string(&flow.run)? != stored {
+            let decided = Some(call).filter(|call| call.tool == "decide" && acted.is_ok());
+            Self::keep(database, &mut flow, &snapshot, decided, entries)?;
         }
-        Ok(acted.map(|result| result.unwrap_or_else(|| flow.view(&self.links_for(&call.actor)))))
+        let Flow { run, document, .. } = flow;
+        Ok(match acted {
+            Ok(result) => {
+                entries.push(run.entry(&noted, &snapshot, &call.actor.name)?);
+                let view = || run.view(document, &snapshot, &self.links_for(&call.actor));
+                Performed::Done(result.map_or_else(view, |result| data(&result)))
+            }
+            Err(Halt::Failed(failure)) => Performed::Refused(failure),
+            Err(Halt::Unchecked(step, record)) => {
+                Performed::Unchecked(Checking::new(&run, Arc::clone(&published), step, &record))
+            }
+        })
+    }
+
+    /// The run that a call is about, and the number of the claim that its token stands for.
+    fn run_of(&self, database: &Database, call: &Call) -> Result<(Kept, Option<u64>), Failure> {
+        Ok(match &call.arguments.token {
+            Some(token) => {
+                let verified = self.key.verify("r_", token);
+                let (run, claim) =
+                    verified.ok_or_else(|| Failure::invalid("this server never issued that token"))?;
+                (self.load(database, run)?, Some(claim))
+            }
+            None if call.tool == "start_run" => (self.new_run(database, call)?, None),
+            None => (self.load(database, &call.arguments.run_id)?, None),
+        })
     }
 
     fn new_run(&self, database: &Database, Call { arguments, actor, .. }: &Call) -> Result<Kept, Failure> {
@@ -120,33 +167,31 @@ impl Processes {
         Ok(Kept { run, published, stored: String::new() })
     }
 
-    /// Gives the result, unless that is the run's view. What the ledger should know is added to `noted`.
-    fn act(
+    /// Gives the result, unless that is the run's view.
+    fn act<'a>(
         &self,
-        flow: &mut Flow<'_>,
-        call: &Call,
+        flow: &mut Flow<'a>,
+        call: &'a Call,
+        claim: Option<u64>,
         assignees: &[String],
-        noted: &mut Value,
-    ) -> Result<Option<Data>, Halt> {
+        noted: &mut Noted<'a>,
+    ) -> Result<Option<Object>, Halt> {
         let Call { arguments: given, actor, .. } = call;
-        let mut note = |key: &str, value: &str| {
-            _ = noted.as_object_mut().map(|fields| fields.insert(key.to_owned(), value.into()))
-        };
         if flow.run.ended.is_some() {
             return Err(Failure::conflict("the run has ended").with(["run_ended"]).into());
         }
         let lease = i64::from(self.lease_seconds) * 1000;
         let ticket = |flow: &Flow<'_>, number| object! { "token": self.key.sign(&flow.run.id, number), "expiresAt": flow.now.after(lease) };
-        if let Some((_, number)) = self.claim_of(call)? {
+        if let Some(number) = claim {
             call.must_be(&[Role::Agent], "an agent")?;
             let step = flow.held(number, &actor.name)?;
-            note("step", &step.id);
+            noted.push(("step", &step.id));
             match call.tool {
-                "submit" => flow.submit(step, call.submission(), &actor.name)?,
+                "submit" => flow.accept(step, call.submission(), &actor.name)?,
                 "escalate" => flow.escalate(step, given.note.clone(), &actor.name),
                 _ => {
                     let number = flow.lease(step, &actor.name, given.progress.clone(), lease);
-                    return Ok(Some(data(&ticket(flow, number))));
+                    return Ok(Some(ticket(flow, number)));
                 }
             }
             return Ok(None);
@@ -156,14 +201,13 @@ impl Processes {
             "claim" => {
                 call.must_be(&[Role::Agent], "an agent")?;
                 let (step, number) = flow.claim(&given.step_id, &actor.name, lease)?;
-                note("step", &step.id);
-                let mut claimed = ticket(flow, number);
-                let more = object! {
-                    "mode": flow.run.mode, "step": step.with_form(object! { "id": step.id, "instructions": step.text }),
-                    "handoff": flow.place(step).handoff(), "body": flow.document.body, "data": flow.data(&self.links_for(actor)),
+                noted.push(("step", &step.id));
+                let task = object! {
+                    "mode": flow.run.mode, "step": object! { "id": step.id, "instructions": step.text }.followed_by(step.form()),
+                    "handoff": flow.place(step).handoff(), "body": flow.document.body,
+                    "data": flow.run.data(flow.document, &self.links_for(actor)),
                 };
-                claimed.0.extend(more.0);
-                return Ok(Some(data(&claimed)));
+                return Ok(Some(ticket(flow, number).followed_by(task)));
             }
             "cancel" => {
                 call.must_be(&[Role::Operator], "an operator")?;
@@ -171,33 +215,17 @@ impl Processes {
             }
             "send_event" => {
                 call.must_be(&[Role::Agent, Role::Operator], "an agent or an operator")?;
-                note("event", &given.name);
-                let consumer = flow.deliver(
-                    &given.name,
-                    given.data.clone().unwrap_or_else(|| data(&object! {})),
-                    &actor.name,
-                )?;
-                return Ok(Some(data(&object! { "consumedBy": consumer })));
+                noted.push(("event", &given.name));
+                let sent = given.data.clone().unwrap_or_else(|| data(&object! {}));
+                return Ok(Some(object! { "consumedBy": flow.deliver(&given.name, sent, &actor.name)? }));
             }
             _ => {
-                let may_decide = |assignee: &Assignee| {
-                    call.must_be(&[Role::Person, Role::Operator], "a person")?;
-                    let is_assignee = actor.is_keeper || assignees.contains(&assignee.key());
-                    is_assignee.then_some(()).ok_or_else(|| {
-                        Failure::forbidden(format!("this is for the {} to decide", assignee.key()))
-                    })
-                };
-                let decision = Decision {
-                    item: &given.work_item_id,
-                    snapshot: &given.snapshot,
-                    word: &given.decision,
-                    note: given.note.clone(),
-                    by: &actor.name,
-                    submission: call.submission(),
-                };
-                note("step", &flow.decide(decision, may_decide)?.id);
-                note("decision", &given.decision);
-                note("saw", &given.snapshot);
+                let step = call.decide(flow, assignees)?;
+                noted.extend([
+                    ("step", step.id.as_str()),
+                    ("decision", &given.decision),
+                    ("saw", &given.snapshot),
+                ]);
             }
         }
         Ok(None)

@@ -11,6 +11,8 @@ use crate::failure::Failure;
 pub struct Submission<'a> {
     /// As it was given.
     pub record: Record,
+    /// An agent must give one, and a person need not.
+    pub needs_summary: bool,
     /// What is wrong with its files.
     pub file_issues: &'a [String],
     /// Present once the model has been asked.
@@ -78,7 +80,7 @@ impl Flow<'_> {
                 .extend(given.map(|(name, _)| format!("{name}: not allowed, since the step has no routes")));
         }
         issues.extend((needs_summary && is_blank(&record.summary)).then(|| "summary: missing".to_owned()));
-        let is_too_large = self.size() + data(record).get().len() > MAX_DATA;
+        let is_too_large = self.run.size(self.document) + data(record).get().len() > MAX_DATA;
         issues.extend(is_too_large.then(|| format!("output: the run's data would be over {MAX_DATA} bytes")));
         issues
     }
@@ -91,18 +93,12 @@ impl Flow<'_> {
     }
 
     /// Completes the step, or escalates it if its check is unsure.
-    pub(super) fn accept(
-        &mut self,
-        step: &Step,
-        submission: Submission<'_>,
-        by: &str,
-        is_agent: bool,
-    ) -> Result<(), Halt> {
-        let Submission { mut record, file_issues, verdict } = submission;
+    pub fn accept(&mut self, step: &Step, submission: Submission<'_>, by: &str) -> Result<(), Halt> {
+        let Submission { mut record, needs_summary, file_issues, verdict } = submission;
         (record.by, record.at) = (Some(by.to_owned()), Some(self.now));
         record.output.get_or_insert_with(|| data(&crate::object! {}));
         record.evidence.get_or_insert_default();
-        let issues = self.issues(step, &record, file_issues, is_agent);
+        let issues = self.issues(step, &record, file_issues, needs_summary);
         if !issues.is_empty() {
             return Err(self.refuse(step, issues, None));
         }

@@ -1,6 +1,6 @@
 //! What an agent does with a step.
 
-use super::{Claim, Escalation, Flow, Halt, State, Submission};
+use super::{Claim, Escalation, Flow, State};
 use crate::document::step::{Kind, Step};
 use crate::failure::Failure;
 
@@ -49,10 +49,6 @@ impl<'a> Flow<'a> {
             Some(_) => Err(Failure::forbidden("the token is another agent's")),
             None => Err(Failure::stale("the token's lease is over, or it was renewed or used")),
         }
-    }
-
-    pub fn submit(&mut self, step: &Step, submission: Submission<'_>, by: &str) -> Result<(), Halt> {
-        self.accept(step, submission, by, true)
     }
 
     pub fn escalate(&mut self, step: &Step, note: Option<String>, by: &str) {

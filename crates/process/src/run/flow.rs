@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use sayso_store::{Assignee, OPERATORS};
-use serde_json::{Value, json};
 
 use super::{Escalation, Event, Item, MAX_DATA, Place, Record, Run, SERVER, Signed, State};
 use crate::data::{self, Data};
@@ -20,8 +19,8 @@ pub struct Flow<'a> {
     /// Everyone whom a path may name.
     pub people: HashSet<String>,
     pub now: Time,
-    /// What time alone has brought about, for the ledger.
-    pub lapses: Vec<Value>,
+    /// What time alone has brought about, and in which step, for the ledger.
+    pub lapses: Vec<(&'static str, &'a str)>,
 }
 
 impl<'a> Flow<'a> {
@@ -222,14 +221,14 @@ impl<'a> Flow<'a> {
                 self.open(next);
                 "wait_over"
             };
-            self.lapses.push(json!({ "what": lapse, "step": step.id }));
+            self.lapses.push((lapse, &step.id));
         }
     }
 
     /// Gives the step that it ends, if one waits for it.
     pub fn deliver(&mut self, name: &str, data: Data, by: &str) -> Result<Option<&'a str>, Failure> {
         let event = Event { name: name.to_owned(), by: by.to_owned(), data };
-        if self.size() + data::data(&event).get().len() > MAX_DATA {
+        if self.run.size(self.document) + data::data(&event).get().len() > MAX_DATA {
             return Err(Failure::invalid("the event does not fit")
                 .with([format!("data: the run's data would be over {MAX_DATA} bytes")]));
         }

@@ -177,6 +177,10 @@ impl Place {
 }
 
 impl Run {
+    pub fn is_test(&self) -> bool {
+        self.mode == "test"
+    }
+
     pub fn state(&self) -> &'static str {
         let is_active = |place: &Place| matches!(place.state, Some(State::Ready | State::Claimed));
         match (&self.ended, &self.outcome) {

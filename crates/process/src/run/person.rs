@@ -26,14 +26,6 @@ impl Item {
 }
 
 impl<'a> Flow<'a> {
-    /// Each open work item, in the order of the steps.
-    pub fn items(&self) -> impl Iterator<Item = (&'a Step, &Item)> {
-        self.document
-            .steps
-            .iter()
-            .filter_map(|step| Some((step, self.run.places.get(&step.id)?.item.as_ref()?)))
-    }
-
     /// Its refusals come in the protocol's order.
     pub fn decide(
         &mut self,
@@ -45,10 +37,11 @@ impl<'a> Flow<'a> {
             return Err(Failure::conflict("the work item has been decided").with(["already_decided"]).into());
         }
         let (step, item) = self
-            .items()
+            .run
+            .items(self.document)
             .find(|(_, item)| item.id == id)
             .ok_or_else(|| Failure::not_found("the run has no such work item"))?;
-        if snapshot != self.snapshot() {
+        if snapshot != self.run.snapshot(self.document) {
             return Err(
                 Failure::stale("the run's data has changed since it was read; look at it again").into()
             );
@@ -85,7 +78,7 @@ impl<'a> Flow<'a> {
                     }
                 }
                 given.check = escalation.check;
-                self.accept(step, submission, by, false)?;
+                self.accept(step, submission, by)?;
             }
             ("approved", _) => self.complete(step, record),
             ("returned", _) => {

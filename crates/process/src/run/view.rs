@@ -3,8 +3,9 @@
 use sayso_core::hash;
 use serde::Serialize;
 
-use super::{Escalation, Flow, Handoff, Item, Place, Record};
+use super::{Escalation, Handoff, Item, Place, Record, Run};
 use crate::data::{Data, Object, data};
+use crate::document::Document;
 use crate::document::step::{Kind, Step};
 use crate::object;
 
@@ -12,7 +13,7 @@ use crate::object;
 pub const NEW_ID: &str = "<new UUID>";
 
 /// Gives a file's download address, or none where the data is to be hashed or measured.
-pub type Viewer<'a> = &'a dyn Fn(&str) -> Option<String>;
+type Viewer<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Serialize)]
 struct Shown {
@@ -56,73 +57,74 @@ impl Place {
 
 impl Step {
     /// What doing it must give.
-    pub fn with_form(&self, mut object: Object) -> Object {
+    pub fn form(&self) -> Object {
         let is_work = !self.is(Kind::Approve);
-        let form = object! { "output": is_work.then_some(&self.output.authored), "evidence": is_work.then_some(&self.evidence), "next": self.routes() };
-        object.0.extend(form.0);
-        object
+        object! { "output": is_work.then_some(&self.output.authored), "evidence": is_work.then_some(&self.evidence), "next": self.routes() }
     }
 }
 
-impl Flow<'_> {
-    pub fn data(&self, viewer: Viewer<'_>) -> Data {
-        let recorded = |step: &Step| Some((step.id.clone(), self.run.places.get(&step.id)?.data(viewer)?));
-        data(
-            &object! { "inputs": self.run.inputs, "steps": Object(self.document.steps.iter().filter_map(recorded).collect()) },
-        )
+impl Run {
+    /// Each open work item, in the order of the steps.
+    pub fn items<'d>(&self, document: &'d Document) -> impl Iterator<Item = (&'d Step, &Item)> {
+        document.steps.iter().filter_map(|step| Some((step, self.places.get(&step.id)?.item.as_ref()?)))
     }
 
-    pub fn size(&self) -> usize {
-        self.data(&|_| None).get().len()
-            + self.run.events.iter().map(|event| data(event).get().len()).sum::<usize>()
+    pub fn data(&self, document: &Document, viewer: Viewer<'_>) -> Data {
+        let recorded = |step: &Step| Some((step.id.clone(), self.places.get(&step.id)?.data(viewer)?));
+        let steps = Object(document.steps.iter().filter_map(recorded).collect());
+        data(&object! { "inputs": self.inputs, "steps": steps })
     }
 
-    pub fn snapshot(&self) -> String {
-        hash::of_bytes(self.data(&|_| None).get().as_bytes())
+    pub(super) fn size(&self, document: &Document) -> usize {
+        self.data(document, &|_| None).get().len()
+            + self.events.iter().map(|event| data(event).get().len()).sum::<usize>()
+    }
+
+    pub fn snapshot(&self, document: &Document) -> String {
+        hash::of_bytes(self.data(document, &|_| None).get().as_bytes())
     }
 
     pub fn item(&self, step: &Step, item: &Item, snapshot: &str, viewer: Viewer<'_>) -> Object {
-        let (run, place) = (&self.run, self.run.places.get(&step.id));
+        let place = self.places.get(&step.id);
         let escalation = item.escalation.as_ref().map(|escalation| Escalation {
             candidate: escalation.candidate.as_ref().map(|candidate| candidate.shown(viewer)),
             ..escalation.clone()
         });
         let arguments =
-            object! { "runId": run.id, "workItemId": item.id, "snapshot": snapshot, "requestId": NEW_ID };
+            object! { "runId": self.id, "workItemId": item.id, "snapshot": snapshot, "requestId": NEW_ID };
         let shown = object! {
             "id": item.id, "stepId": step.id, "kind": step.kind, "text": step.text, "assignedTo": item.assignee, "snapshot": snapshot,
             "due": place.and_then(|place| place.due), "handoff": place.and_then(Place::handoff), "escalation": escalation,
             "decide": object! { "tool": "decide", "arguments": arguments, "decisions": item.decisions(step) },
         };
-        step.with_form(shown).and("mode", Some(&run.mode).filter(|mode| *mode == "test"))
+        shown.followed_by(step.form()).and("mode", self.is_test().then_some(&self.mode))
     }
 
     /// What `get_run` gives.
-    pub fn view(&self, viewer: Viewer<'_>) -> Data {
-        let (run, snapshot) = (&self.run, self.items().next().map(|_| self.snapshot()).unwrap_or_default());
+    pub fn view(&self, document: &Document, snapshot: &str, viewer: Viewer<'_>) -> Data {
         let step = |step: &Step| {
-            let place = run.places.get(&step.id);
+            let place = self.places.get(&step.id);
             let due = place.and_then(|place| Some((place.due?, place.is_overdue)));
             let shown =
                 object! { "id": step.id, "kind": step.kind, "state": place.and_then(|place| place.state) };
             shown.and("due", due.map(|(due, _)| due)).and("overdue", due.map(|(_, is_overdue)| is_overdue))
         };
         let about = object! {
-            "id": run.id, "process": run.process, "version": run.version, "mode": run.mode, "state": run.state(), "outcome": run.outcome,
-            "ended": run.ended, "startedBy": run.started_by, "startedAt": run.started_at, "updatedAt": run.updated_at,
+            "id": self.id, "process": self.process, "version": self.version, "mode": self.mode, "state": self.state(), "outcome": self.outcome,
+            "ended": self.ended, "startedBy": self.started_by, "startedAt": self.started_at, "updatedAt": self.updated_at,
         };
+        let items = self.items(document).map(|(step, item)| self.item(step, item, snapshot, viewer));
         data(&object! {
-            "run": about, "data": self.data(viewer), "steps": Vec::from_iter(self.document.steps.iter().map(step)),
-            "workItems": Vec::from_iter(self.items().map(|(step, item)| self.item(step, item, &snapshot, viewer))), "body": self.document.body,
+            "run": about, "data": self.data(document, viewer), "steps": Vec::from_iter(document.steps.iter().map(step)),
+            "workItems": Vec::from_iter(items), "body": document.body,
         })
     }
 
     /// What `list_runs` gives.
     pub fn summary(&self) -> Data {
-        let run = &self.run;
         data(&object! {
-            "id": run.id, "process": run.process, "version": run.version, "state": run.state(), "outcome": run.outcome,
-            "startedAt": run.started_at, "updatedAt": run.updated_at, "inputs": run.inputs,
+            "id": self.id, "process": self.process, "version": self.version, "state": self.state(), "outcome": self.outcome,
+            "startedAt": self.started_at, "updatedAt": self.updated_at, "inputs": self.inputs,
         })
     }
 }
