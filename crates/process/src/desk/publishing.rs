@@ -113,24 +113,39 @@ impl Processes {
     ) -> Result<(Published, bool), Failure> {
         self.in_transaction(|database, entries| {
             let stored = database.process(name, DRAFT)?;
-            let stored = stored.ok_or_else(|| Failure::not_found(format!("no process `{name}` is imported; a path needs a slash, as in ./{name}")))?;
+            let stored = stored.ok_or_else(|| {
+                let mend = format!("a path needs a slash, as in ./{name}");
+                Failure::not_found(format!("no process `{name}` is imported; {mend}"))
+            })?;
             let mut draft = Published::read(&stored, database.newest_version(name)?)?;
             draft.bind(roles)?;
-            let mut issues = Vec::from_iter(draft.unbound().iter().map(|role| format!("the role `{role}` is not bound: add --role {role}=GROUP")));
-            let lacks_model = draft.document.has_checks() && self.advisor.is_none();
-            issues.extend(lacks_model.then(|| "it has a `check`, which needs a model: set one in advisor.toml".to_owned()));
-            if !issues.is_empty() {
-                return Err(Failure::invalid(format!("`{name}` is not published")).with(issues));
-            }
-            let is_same = |newest: Arc<Published>| newest.document.hash == draft.document.hash && newest.roles == draft.roles;
+            self.check_can_run(&draft)?;
+            let is_same = |newest: Arc<Published>| {
+                newest.document.hash == draft.document.hash && newest.roles == draft.roles
+            };
             if draft.version != DRAFT && is_same(self.version(database, name, None)?) {
                 return Ok((draft, false));
             }
             draft.version += 1;
             [DRAFT, draft.version].into_iter().try_for_each(|version| draft.store(database, version))?;
-            let noted = json!({ "what": "publish", "process": name, "version": draft.version, "hash": draft.document.hash, "roles": draft.roles });
+            let noted = json!({
+                "what": "publish", "process": name, "version": draft.version, "hash": draft.document.hash,
+                "roles": draft.roles,
+            });
             entries.push(entry(noted, by)?);
             Ok((draft, true))
         })
+    }
+
+    fn check_can_run(&self, draft: &Published) -> Result<(), Failure> {
+        let unbound = |role| format!("the role `{role}` is not bound: add --role {role}=GROUP");
+        let mut issues = Vec::from_iter(draft.unbound().into_iter().map(unbound));
+        if draft.document.has_checks() && self.advisor.is_none() {
+            issues.push("it has a `check`, which needs a model: set one in advisor.toml".to_owned());
+        }
+        if issues.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::invalid(format!("`{}` is not published", draft.document.name)).with(issues))
     }
 }

@@ -98,11 +98,7 @@ impl Reader {
             }];
         }
         let items = self.list(node, "`check`, unless it is one question's text,", 1);
-        self.or_fault(
-            (items.len() <= MOST).then_some(()),
-            node,
-            format!("a check has at most {MOST} questions"),
-        );
+        self.require(items.len() <= MOST, node, format!("a check has at most {MOST} questions"));
         items
             .iter()
             .map(|item| Check { ask: self.text_at(item, "ask").unwrap_or_default(), rule: self.rule(item) })
@@ -124,7 +120,7 @@ impl Reader {
                     .iter()
                     .map(|level| self.text(level, "a level").unwrap_or_default()),
             );
-            self.or_fault((levels.len() <= 10).then_some(()), listed, "a rubric has at most 10 levels");
+            self.require(levels.len() <= 10, listed, "a rubric has at most 10 levels");
             let level = |node: &Node| node.number()?.as_u64().filter(|level| *level < levels.len() as u64);
             let pass = self.value_at(node, "pass", "the position of a level, from 0", level).unwrap_or(0);
             return Rule::Rubric {
@@ -145,8 +141,8 @@ impl Reader {
     fn choice(&mut self, node: &Node, choices: &Node) -> Rule {
         self.keys(node, "a choice", "ask one_of pass", "unsure confidence");
         let entries = self.map(choices, "a choice's `one_of`");
-        self.or_fault(
-            entries.is_none_or(|entries| entries.len() >= 2).then_some(()),
+        self.require(
+            entries.is_none_or(|entries| entries.len() >= 2),
             choices,
             "a choice needs at least 2 answers",
         );

@@ -64,7 +64,7 @@ impl Reader {
             ..Field::default()
         };
         if let Some(items) = node.get("items") {
-            self.or_fault((kind.unwrap_or("list") == "list").then_some(()), items, "only a list has `items`");
+            self.require(kind.unwrap_or("list") == "list", items, "only a list has `items`");
             field.items = Some(self.field(items).into());
         }
         for choice in node.get("one_of").map(|listed| self.list(listed, "`one_of`", 1)).unwrap_or_default() {
@@ -74,19 +74,15 @@ impl Reader {
             let is_scalar = choice.spelling().is_some() && !value.is_null();
             let fits = is_scalar && about.is_none_or(|about| about.is_type_of(&data::data(&value)));
             let expected = about.map_or("string, number or boolean", |about| &about.kind);
-            self.or_fault(
-                fits.then_some(()),
-                choice,
-                format!("`one_of` holds {value}, which is no {expected}"),
-            );
+            self.require(fits, choice, format!("`one_of` holds {value}, which is no {expected}"));
             let kept = data::canonical(&data::data(&value));
             let written = choice
                 .spelling()
                 .filter(|_| value.is_number())
                 .and_then(|digits| RawValue::from_string(digits.to_owned()).ok());
             let is_exact = written.is_none_or(|written| data::canonical(&written) == kept);
-            self.or_fault(
-                is_exact.then_some(()),
+            self.require(
+                is_exact,
                 choice,
                 "this number has more digits than the document's hash keeps; make the field a string",
             );

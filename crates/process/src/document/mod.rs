@@ -86,14 +86,11 @@ impl Document {
     }
 
     pub fn roles(&self) -> BTreeSet<&str> {
-        let role = |step| {
-            if let &Step { person: Some(Person::Role(ref role)), .. } = step {
-                Some(role.as_str())
-            } else {
-                None
-            }
-        };
-        self.steps.iter().filter_map(role).collect()
+        let roles = self.steps.iter().filter_map(|step| match &step.person {
+            Some(Person::Role(role)) => Some(role.as_str()),
+            _ => None,
+        });
+        roles.collect()
     }
 
     pub fn systems(&self) -> Vec<&str> {
@@ -133,7 +130,7 @@ impl Document {
     }
 
     fn is_parallel(&self) -> bool {
-        self.steps.iter().any(|step| step.kind == Some(Kind::Parallel))
+        self.steps.iter().any(|step| step.is(Kind::Parallel))
     }
 }
 

@@ -22,10 +22,14 @@ impl Reader {
 
     /// Notes a fault if there is no `value`.
     pub fn or_fault<T>(&mut self, value: Option<T>, node: &Node, message: impl AsRef<str>) -> Option<T> {
-        if value.is_none() {
+        self.require(value.is_some(), node, message);
+        value
+    }
+
+    pub fn require(&mut self, holds: bool, node: &Node, message: impl AsRef<str>) {
+        if !holds {
             self.fault(node.line, message);
         }
-        value
     }
 
     pub fn map<'n>(&mut self, node: &'n Node, what: &str) -> Option<&'n [Entry]> {

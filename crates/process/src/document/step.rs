@@ -216,11 +216,7 @@ impl Reader {
             return Vec::from_iter(self.link(node, "`next`"));
         }
         let may_choose = matches!(kind, None | Some(Kind::Agent | Kind::Task | Kind::Finish));
-        self.or_fault(
-            may_choose.then_some(()),
-            node,
-            "only an `agent` or a `task` step chooses among routes",
-        );
+        self.require(may_choose, node, "only an `agent` or a `task` step chooses among routes");
         let items = self.list(node, "`next`, unless it is one step's id,", 2);
         let route = |item: &Node| {
             if item.entries().is_none() {
