@@ -5,24 +5,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use anyhow::{Context, Result, ensure};
-use sayso_advisor::Advisor;
-use sayso_core::hash;
-use sayso_core::text::{printable, undisguised};
-use sayso_engine::questions::{Origin, with_action};
-use sayso_engine::{policy_bytes, read_policy};
+use anyhow::Result;
+use sayso_core::text::printable;
 use sayso_ledger::{Ledger, mask};
-use sayso_store::{Chore, LOCAL, NewEntry};
-use serde_json::json;
-use url::Url;
+use sayso_store::{LOCAL, NewEntry};
 
-use crate::advice;
-use crate::publishing::Edit;
-use crate::service::{Records, Service};
+use crate::service::Service;
 
 const PAUSE: Duration = Duration::from_millis(500);
-const WEBHOOK_PATIENCE: Duration = Duration::from_secs(5);
-const WEBHOOK_TRIES: u32 = 3;
 const TIDIED_EVERY: Duration = Duration::from_secs(60);
 
 /// Runs `step` again at once while it says that there is more to do. A failure is told once, until it changes.
@@ -81,67 +71,6 @@ pub fn copy_ledger(state: PathBuf) -> impl FnMut(&Service) -> Result<bool> {
         let database = records.pool.writer()?;
         database.transaction(|| {
             database.append(&records.signer, &copies).and_then(|()| database.set(MARK, &mark))
-        })?;
-        Ok(true)
-    }
-}
-
-/// Publishes a policy file whenever it has changed, and leaves alone what was published in another way since.
-pub fn publish_file(records: &Records, file: &std::path::Path) -> Result<()> {
-    const LAST: &str = "policy-file";
-    let bytes = policy_bytes(file)?;
-    let digest = hash::of_bytes(&bytes);
-    if records.pool.read(|database| database.setting(LAST))?.as_ref() != Some(&digest) {
-        // This names the file in an error.
-        read_policy(file)?;
-        records.publish(&Edit::Policy(&String::from_utf8(bytes)?), LOCAL)?;
-        records.pool.writer()?.set(LAST, &digest)?;
-    }
-    Ok(())
-}
-
-pub fn announce(url: Url, page: String) -> impl FnMut(&Service) -> Result<bool> {
-    let agent = sayso_outbound::agent(&url, None, WEBHOOK_PATIENCE);
-    move |service: &Service| {
-        let Some(question) = service.records.pool.writer()?.claim(Chore::Announce)? else { return Ok(false) };
-        let Some((question, action)) = with_action(question)? else { return Ok(true) };
-        let (caller, link) =
-            (Origin::of(&question.origin).caller().unwrap_or(LOCAL), format!("{page}/#inbox"));
-        let (title, summary) = (undisguised(&action.title(), 300), undisguised(&action.verdict.summary, 600));
-        // Chat services read markup and mentions in `text`, so the agent's words stay out of it.
-        let body = json!({
-            "event": "question", "id": question.id, "text": format!("Sayso has a new question, {}: {link}", question.id),
-            "url": link, "asked_by": caller, "title": title, "summary": summary,
-        });
-        let send = || {
-            let reply = agent
-                .post(url.as_str())
-                .content_type("application/json")
-                .send(body.to_string())
-                .context("the webhook cannot be reached")?;
-            ensure!(reply.status().is_success(), "the webhook answered {}", reply.status());
-            Ok(true)
-        };
-        (1..WEBHOOK_TRIES).fold(send(), |sent, tried| {
-            sent.or_else(|_| {
-                thread::sleep(PAUSE * tried);
-                send()
-            })
-        })
-    }
-}
-
-pub fn advise(advisor: Advisor) -> impl FnMut(&Service) -> Result<bool> {
-    move |Service { records, .. }| {
-        let Some(question) = records.pool.writer()?.claim(Chore::Advise)? else { return Ok(false) };
-        let Some((question, action)) = with_action(question)? else { return Ok(true) };
-        // No connection is held while the model thinks.
-        let note = advice::note_on(&advisor, &action)?;
-        let database = records.pool.writer()?;
-        database.transaction(|| {
-            advice::keep(&database, &question.id, &note, |entry| {
-                records.note(&database, advice::KIND, entry, LOCAL)
-            })
         })?;
         Ok(true)
     }

@@ -21,6 +21,7 @@ mod publishing;
 mod routes;
 mod runs;
 mod service;
+mod webhook;
 
 pub use detached::BACKGROUND;
 pub use listen::{Options, serve};

@@ -20,7 +20,7 @@ use url::Url;
 use crate::guard::Guard;
 use crate::runs::Runs;
 use crate::service::{Records, Service};
-use crate::{chores, routes};
+use crate::{advice, chores, routes, webhook};
 
 /// How long requests that have begun may take to end, after a signal.
 const GRACE: Duration = Duration::from_secs(10);
@@ -97,7 +97,7 @@ fn start(options: &Options, url: &str, port: u16) -> Result<Arc<Service>> {
     let (named, usual) = (options.policy.clone(), local.as_ref().map(Folders::user_policy));
     let publish = move |records: &Records| {
         let file = named.as_ref().or(usual.as_ref().filter(|file| file.exists()));
-        file.map_or(Ok(()), |file| chores::publish_file(records, file))
+        file.map_or(Ok(()), |file| records.follow_file(file))
     };
     publish(&records)?;
     let mut processes = records.processes()?;
@@ -111,14 +111,14 @@ fn start(options: &Options, url: &str, port: u16) -> Result<Arc<Service>> {
     if service.local.is_some() {
         chores::start(&service, "ledger", chores::copy_ledger(folders.state.clone()))?;
     }
-    if let Some(webhook) = &options.webhook {
+    if let Some(listener) = &options.webhook {
         // With a name and no TLS of its own, it stands behind a proxy.
         let port = if options.tls.is_some() && port != 443 { format!(":{port}") } else { String::new() };
         let page = hosts.first().map_or(url.to_owned(), |host| format!("https://{host}{port}"));
-        chores::start(&service, "webhook", chores::announce(webhook.clone(), page))?;
+        chores::start(&service, "webhook", webhook::announce(listener.clone(), page))?;
     }
-    if let Some(advisor) = Advisor::configured(&folders.config)? {
-        chores::start(&service, "advisor", chores::advise(advisor))?;
+    if service.runs.processes.advisor.is_some() {
+        chores::start(&service, "advisor", advice::chore)?;
     }
     Ok(service)
 }

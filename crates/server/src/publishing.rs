@@ -1,9 +1,12 @@
 //! Changes to the organisation's policy and shared profiles. Each makes a new signed version.
 
-use sayso_core::needs;
+use std::path::Path;
+
 use sayso_core::policy::pattern_fault;
+use sayso_core::{hash, needs};
 use sayso_engine::organisation::Published;
-use sayso_store::{Database, StoreError};
+use sayso_engine::{policy_bytes, read_policy};
+use sayso_store::{Database, LOCAL, StoreError};
 use serde_json::json;
 
 use crate::problem::Problem;
@@ -12,6 +15,8 @@ use crate::service::Records;
 pub const DEFAULT_PROFILE: &str = "team";
 const SIGNED: &str = "policy";
 const VERSION: &str = "policy-version";
+/// The hash of the file that was published last.
+const LAST_FILE: &str = "policy-file";
 const MAX_ROWS: usize = 2000;
 
 pub enum Edit<'a> {
@@ -62,6 +67,19 @@ impl Records {
             }
             Ok(after)
         })
+    }
+
+    /// Publishes a policy file if it has changed, and so leaves alone what was published in another way since.
+    pub(crate) fn follow_file(&self, file: &Path) -> anyhow::Result<()> {
+        let bytes = policy_bytes(file)?;
+        let digest = hash::of_bytes(&bytes);
+        if self.pool.read(|database| database.setting(LAST_FILE))?.as_ref() != Some(&digest) {
+            // This names the file in an error.
+            read_policy(file)?;
+            self.publish(&Edit::Policy(&String::from_utf8(bytes)?), LOCAL)?;
+            self.pool.writer()?.set(LAST_FILE, &digest)?;
+        }
+        Ok(())
     }
 }
 
