@@ -6,7 +6,7 @@ use crate::routes::{ROUTES, Route, TOOL};
 
 fn content(schema: &str) -> Value {
     match schema {
-        "" | "Policy" => json!({ "text/plain": { "schema": { "type": "string" } } }),
+        "Text" => json!({ "text/plain": { "schema": { "type": "string" } } }),
         _ => {
             json!({ "application/json": { "schema": { "$ref": format!("#/components/schemas/{schema}") } } })
         }
@@ -20,48 +20,58 @@ fn responses(gives: &str) -> Value {
     })
 }
 
+fn parameter(name: &str, place: &str) -> Value {
+    json!({ "name": name, "in": place, "required": place == "path", "schema": { "type": "string" } })
+}
+
 fn operation(route: &Route) -> Value {
-    let parameter = |name: &str, place: &str| json!({ "name": name, "in": place, "required": place == "path", "schema": { "type": "string" } });
     let id = route.path.contains("{id}").then(|| parameter("id", "path"));
+    let query = route.query.iter().map(|name| parameter(name, "query"));
     let mut operation = json!({
-        "summary": route.summary, "description": format!("The token's role must be at least `{}`.", route.role.as_str()),
-        "parameters": Value::from_iter(id.into_iter().chain(route.query.iter().map(|name| parameter(name, "query")))),
+        "summary": route.summary,
+        "description": format!("The token's role must be at least `{}`.", route.role.as_str()),
+        "parameters": Value::from_iter(id.into_iter().chain(query)),
         "responses": responses(route.gives),
     });
-    if let Some((fields, (schema, limit @ 1..))) = operation.as_object_mut().zip(route.takes) {
-        fields.insert("requestBody".to_owned(), json!({ "required": true, "description": format!("At most {limit} bytes."), "content": content(schema) }));
+    if let Some((fields, (schema, limit))) = operation.as_object_mut().zip(route.takes) {
+        let description = format!("At most {limit} bytes.");
+        let body = json!({ "required": true, "description": description, "content": content(schema) });
+        fields.insert("requestBody".to_owned(), body);
     }
     operation
 }
 
+/// Those of the routes that are not in the table.
+fn other_paths() -> Map<String, Value> {
+    let body = |schema| json!({ "required": true, "content": content(schema) });
+    let health = json!({ "get": {
+        "summary": "Tell whether the database answers", "security": [], "responses": responses("Object"),
+    } });
+    let sign_in = json!({ "post": {
+        "summary": "Check a token", "security": [], "requestBody": body("SignIn"),
+        "responses": responses("Identity"),
+    } });
+    let tools = |summary: &str, parameters: &[Value]| {
+        json!({ "post": {
+            "summary": summary, "parameters": parameters, "requestBody": body("Object"),
+            "responses": responses("Object"),
+        } })
+    };
+    let paths = [
+        ("/healthz", health),
+        ("/v1/sign-in", sign_in),
+        ("/mcp", tools("Speak MCP, with `decide` and the process tools", &[])),
+        ("/mcp/process", tools("Speak MCP, with the process tools alone", &[])),
+        (TOOL, tools("Call a process tool; the reply is its envelope", &[parameter("tool", "path")])),
+    ];
+    paths.into_iter().map(|(path, methods)| (path.to_owned(), methods)).collect()
+}
+
 pub fn document() -> serde_json::Result<Value> {
-    let mut paths = Map::from_iter([
-        (
-            "/healthz".to_owned(),
-            json!({ "get": { "summary": "Tell whether the database answers", "security": [], "responses": responses("Object") } }),
-        ),
-        (
-            "/v1/sign-in".to_owned(),
-            json!({ "post": {
-            "summary": "Check a token", "security": [], "requestBody": { "required": true, "content": content("SignIn") }, "responses": responses("Identity"),
-        } }),
-        ),
-    ]);
-    for (path, summary) in [
-        ("/mcp", "Speak MCP, with `decide` and the process tools"),
-        ("/mcp/process", "Speak MCP, with the process tools alone"),
-        (TOOL, "Call a process tool; the reply is its envelope"),
-    ] {
-        let tool = (path == TOOL).then(
-            || json!({ "name": "tool", "in": "path", "required": true, "schema": { "type": "string" } }),
-        );
-        let body = json!({ "required": true, "content": content("Object") });
-        let post = json!({ "summary": summary, "parameters": Value::from_iter(tool), "requestBody": body, "responses": responses("Object") });
-        paths.insert(path.to_owned(), json!({ "post": post }));
-    }
+    let mut paths = other_paths();
     for route in &ROUTES {
         if let Value::Object(methods) = paths.entry(route.path).or_insert(json!({})) {
-            methods.insert(route.method.as_str().to_lowercase(), operation(route));
+            methods.insert(route.method.name().to_owned(), operation(route));
         }
     }
     let mut schemas: Map<String, Value> = serde_json::from_str(include_str!("../schemas.json"))?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::{Context, Result};
 use sayso_core::Decision;
 use sayso_engine::organisation::Published;
-use sayso_engine::remote::{Desk, Remote};
+use sayso_engine::remote::Remote;
 use sayso_engine::{EngineError, Folders};
 use sayso_ledger::Signer;
 use sayso_process::Processes;
@@ -111,10 +111,6 @@ impl Service {
     /// A verdict may be given once this has returned.
     pub async fn store_verdict(&self, decision: Decision, entry: NewEntry) -> Result<(), Problem> {
         self.appender.write(entry).await?.inspect(|()| self.metrics.verdict(decision))
-    }
-
-    pub fn desk<'a>(&'a self, caller: &'a Caller, is_hook: bool) -> Desk<'a> {
-        Desk { caller: &caller.token.name, pool: &self.records.pool, signer: &self.records.signer, is_hook }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Verdicts for agents, and for Claude Code's HTTP hook.
 
 use sayso_core::{Request, Verdict};
-use sayso_engine::remote::Asker;
+use sayso_engine::remote::{Asker, Desk};
 use sayso_harness::{Answer, CLAUDE_CODE, Event, Payload, claude_code};
 use sayso_store::NewEntry;
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::call::{Call, Reply, parsed};
 use crate::problem::Problem;
-use crate::service::{Caller, Service};
+use crate::service::{Caller, Records, Service};
 
 /// A hook's event has only the shell's folder, which moves.
 const WORKSPACE: &str = "x-sayso-workspace";
@@ -22,7 +22,8 @@ pub fn verdict(
     request: &Request,
     is_hook: bool,
 ) -> Result<(Verdict, NewEntry), Problem> {
-    Ok(caller.in_force.remote.decide(request, &service.desk(caller, is_hook))?)
+    let Records { pool, signer } = &*service.records;
+    Ok(caller.in_force.remote.decide(request, &Desk { caller: &caller.token.name, pool, signer, is_hook })?)
 }
 
 pub fn decide(call: &Call) -> Result<Reply, Problem> {
