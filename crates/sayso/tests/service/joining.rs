@@ -3,6 +3,7 @@
 use std::fs;
 use std::sync::{Arc, Mutex};
 
+use sayso_ledger::Membership;
 use serde_json::{Value, json};
 
 use crate::listener::Listener;
@@ -128,6 +129,20 @@ fn a_question_is_answered_at_the_service() {
     });
     assert_eq!(decide(&laptop, "rm notes.txt")["decision"], "allow");
     eventually("the other closes", || server.open_questions().is_empty().then_some(()));
+}
+
+#[test]
+fn an_answer_that_cannot_be_taken_does_not_hold_up_the_policy() {
+    let server = Server::new();
+    let laptop = laptop(&server.url, &server.agent, &[]);
+    let id = decide(&laptop, FETCH)["id"].clone();
+    eventually("the question arrives", || server.open_questions().pop());
+    laptop.write(laptop.state.join("projects"), "no folder, so no row can be added");
+    server.answer(&id, "add-row").ok();
+    server.publish(NO_READING).ok();
+    let ran = laptop.sayso(&["sync"]);
+    assert!(ran.code == 2 && ran.stderr.contains("projects"), "{}", ran.stderr);
+    assert!(Membership::load(&laptop.state).unwrap().unwrap().policy.contains("README"));
 }
 
 #[test]

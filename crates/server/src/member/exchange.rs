@@ -100,8 +100,10 @@ impl Round<'_> {
         self.sent.ledger = if receipt.start_again { Bookmark::default() } else { mark };
         self.done.entries += if receipt.start_again { 0 } else { sending.entries.len() };
         self.done.open_questions = open.len();
-        let answered = self.take_answers(&open, &answers)?;
-        self.take_policy(receipt.policy, in_force)?;
+        // Neither waits for the other, since a fault can last.
+        let (answered, renewed) =
+            (self.take_answers(&open, &answers), self.take_policy(receipt.policy, in_force));
+        let answered = renewed.and(answered)?;
         let has_more = match receipt.start_again {
             true => !std::mem::replace(has_restarted, true),
             false => {
@@ -116,7 +118,7 @@ impl Round<'_> {
 
     /// Each is checked here as if it were given here, so one whose facts have changed is stale.
     fn take_answers(&mut self, open: &[(Question, Action)], answers: &Answers) -> Result<usize> {
-        let before = self.done.answers;
+        let (before, mut fault) = (self.done.answers, None);
         for asked @ (question, action) in open {
             let Some((_, answer)) =
                 answers.answers.get(&question.id).filter(|(seen, _)| *seen == action.verdict.facts_hash)
@@ -132,12 +134,12 @@ impl Round<'_> {
                 Given::Service,
             ) {
                 Ok(taken) => self.done.answers += usize::from(taken.is_ok()),
-                // One that cannot be committed now is offered again, and must not hold up the policy.
+                // A repository may be busy for long, as in a rebase. Nothing was written, and it is offered again.
                 Err(_) if question.subject == sayso_journal::SUBJECT => {}
-                Err(error) => return Err(error),
+                Err(error) => fault = fault.or(Some(error)),
             }
         }
-        Ok(self.done.answers - before)
+        fault.map_or(Ok(self.done.answers - before), Err)
     }
 
     fn take_policy(&mut self, offered: Option<String>, in_force: Option<Published>) -> Result<()> {
