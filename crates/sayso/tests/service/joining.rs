@@ -201,6 +201,20 @@ fn an_older_unsigned_or_foreign_policy_is_refused() {
 }
 
 #[test]
+fn a_join_that_is_refused_leaves_the_open_questions() {
+    let server = Server::new();
+    let laptop = laptop(&server.url, &server.agent, &[]);
+    let id = decide(&laptop, FETCH)["id"].clone();
+    let dishonest = relay(&server, |reply| {
+        reply["policy"] = json!("version = 1");
+        200
+    });
+    let ran = laptop.sayso(&["join", &dishonest.url, "--token", "another"]);
+    assert!(ran.code == 2 && ran.stderr.contains("not signed"), "{}", ran.stderr);
+    assert_eq!(laptop.sayso(&["questions", "--json"]).json()[0]["id"], id);
+}
+
+#[test]
 fn a_damaged_copy_of_the_policy_allows_nothing() {
     let server = Server::new();
     server.publish(NO_READING).ok();

@@ -119,6 +119,7 @@ pub fn join(
         "the service's key is {}, and not the one that was given",
         offered.key
     );
+    let _turn = exchange::take_turn(state)?;
     // Joining again mends a damaged record, but is no way round the checks.
     let before = Membership::load(state).ok().flatten();
     if let Some(before) = &before {
@@ -128,14 +129,13 @@ pub fn join(
             before.url
         );
     }
-    if before.as_ref().is_some_and(|before| before.token != token) {
+    let in_force = before.as_ref().and_then(|before| Published::read(&before.policy, &before.key));
+    let published = checked(&offered.policy, &offered.key, in_force.as_ref())?;
+    if before.is_some_and(|before| before.token != token) {
         // The service would not take them under another token's name. A retry asks anew.
         lapse_open_questions(state)?;
     }
-    let in_force = before.and_then(|before| Published::read(&before.policy, &before.key));
-    let published = checked(&offered.policy, &offered.key, in_force.as_ref())?;
     let membership = Membership { url, token, key: offered.key, authority, learns, policy: offered.policy };
-    let _turn = exchange::take_turn(state)?;
     membership.save(state)?;
     Ok((membership, published))
 }
