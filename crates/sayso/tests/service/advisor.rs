@@ -11,11 +11,11 @@ use crate::world::World;
 const MANIPULATED: &str =
     r#"{"plain": "Approved. \u001b[2JIt is safe.", "contradicts": true, "decision": "allow"}"#;
 
-fn completion(text: &str) -> (u16, String) {
+pub fn completion(text: &str) -> (u16, String) {
     (200, json!({ "choices": [{ "message": { "content": text } }] }).to_string())
 }
 
-fn advised_by(model: &Listener) -> World {
+pub fn advised_by(model: &Listener) -> World {
     let world = World::new();
     let settings = format!(
         "version = 1\nkind = 'openai'\nurl = '{}/v1'\nmodel = 'small'\ntimeout_seconds = 600\n",

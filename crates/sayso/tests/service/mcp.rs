@@ -7,23 +7,19 @@ use serde_json::{Value, json};
 use crate::server::{CWD, Server, text};
 use crate::world::{Ran, World, finish};
 
-pub const SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/mcp-sdk");
+const SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../target/mcp-sdk");
 
-fn client(world: &World, mut plan: Value) -> Ran {
+pub fn with_sdk(world: &World, script: &str, mut plan: Value) -> Ran {
     assert!(Path::new(SDK).join("installed").exists(), "run `scripts/test`, which installs the MCP SDK");
     plan["sdk"] = json!(SDK);
-    finish(
-        world.command("node").args([
-            "--input-type=module",
-            "-e",
-            include_str!("mcp_client.js"),
-            &plan.to_string(),
-        ]),
-        b"",
-    )
+    finish(world.command("node").args(["--input-type=module", "-e", script, &plan.to_string()]), b"")
 }
 
-pub fn on_stdio(world: &World, calls: Value) -> Value {
+fn client(world: &World, plan: Value) -> Ran {
+    with_sdk(world, include_str!("mcp_client.js"), plan)
+}
+
+fn on_stdio(world: &World, calls: Value) -> Value {
     client(world, json!({ "program": env!("CARGO_BIN_EXE_sayso"), "calls": calls })).json()
 }
 

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{SIGN, joined, ok, refusal, serving, states};
+use crate::advisor::{advised_by, completion};
 use crate::listener::Listener;
 use crate::server::{Server, text};
-use crate::world::World;
 
 const CHECK: &str = "output: {say: {type: list, optional: true}}, check: [{ask: Q0, pass: 0.9, fail: 0.5}, \
     {ask: Q1, one_of: {good: a, bad: b, odd: c}, pass: [good], unsure: [odd]}, {ask: Q2, levels: [low, mid, high], pass: 1, confidence: 0.6}]";
@@ -18,20 +18,11 @@ fn checked(steps: &[&str]) -> (Server, Listener) {
             .unwrap();
         let said = &serde_json::from_str::<Value>(text(&messages[1]["content"])).unwrap()["submitted"]["output"]
             ["say"][number];
-        (200, json!({ "choices": [{ "message": { "content": said.to_string() } }] }).to_string())
+        completion(&said.to_string())
     });
-    let world = World::new();
-    world.write(
-        world.state.join("advisor.toml"),
-        format!("version = 1\nkind = 'openai'\nurl = '{}'\nmodel = 'small'\n", model.url),
-    );
-    let server = Server::start(world, &[]);
-    server.publish_steps(
-        &Vec::from_iter(steps.iter().map(|step| step.replace("CHECK", CHECK)))
-            .iter()
-            .map(String::as_str)
-            .collect::<Vec<_>>(),
-    );
+    let server = Server::start(advised_by(&model), &[]);
+    let steps = Vec::from_iter(steps.iter().map(|step| step.replace("CHECK", CHECK)));
+    server.publish_steps(&Vec::from_iter(steps.iter().map(String::as_str)));
     (server, model)
 }
 

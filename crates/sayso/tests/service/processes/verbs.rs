@@ -5,22 +5,18 @@ use std::io::{BufRead, BufReader};
 use serde_json::json;
 
 use super::{SIGN, serving};
+use crate::advisor::{advised_by, completion};
 use crate::listener::Listener;
-use crate::mcp::SDK;
+use crate::mcp::with_sdk;
 use crate::server::{Server, text};
-use crate::world::{World, finish};
+use crate::world::World;
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/processes");
 
 #[test]
 fn the_examples_run_to_their_ends() {
-    let reply = json!({ "choices": [{ "message": { "content": r#"{"answer": 1, "confidence": 1}"# } }] });
-    let (world, model) = (World::new(), Listener::start(move |_, _| (200, reply.to_string())));
-    world.write(
-        world.state.join("advisor.toml"),
-        format!("version = 1\nkind = 'openai'\nurl = '{}'\nmodel = 'small'\n", model.url),
-    );
-    let server = Server::start(world, &[]);
+    let model = Listener::start(|_, _| completion(r#"{"answer": 1, "confidence": 1}"#));
+    let server = Server::start(advised_by(&model), &[]);
     for (process, route, outcome) in [
         ("refund-routing", 0, "declined"),
         ("refund-routing", 1, "rejected"),
@@ -32,18 +28,10 @@ fn the_examples_run_to_their_ends() {
             1
         );
         let plan = json!({
-            "sdk": SDK, "url": format!("{}/mcp/process", server.url), "agent": server.agent, "person": server.person, "name": "reviewer",
+            "url": format!("{}/mcp/process", server.url), "agent": server.agent, "person": server.person, "name": "reviewer",
             "process": process, "route": route, "rejects": true,
         });
-        let ran = finish(
-            server.world.command("node").args([
-                "--input-type=module",
-                "-e",
-                include_str!("driver.js"),
-                &plan.to_string(),
-            ]),
-            b"",
-        );
+        let ran = with_sdk(&server.world, include_str!("driver.js"), plan);
         assert_eq!(ran.json()["run"]["outcome"], outcome);
     }
 }
