@@ -49,13 +49,14 @@ struct Shared {
 }
 
 pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
-    let (records, text) = (arguments.database.open()?, &mut String::new());
+    let records = arguments.database.open()?;
+    let text;
     let edit = match &arguments.verb {
         None | Some(Verb::Show) => return show(&records, output),
         Some(Verb::Publish { file }) => {
             read_policy(file)?;
-            *text = String::from_utf8(policy_bytes(file)?)?;
-            Edit::Policy(text)
+            text = String::from_utf8(policy_bytes(file)?)?;
+            Edit::Policy(&text)
         }
         Some(Verb::Promote(Shared { row, profile })) => Edit::Promote { profile, row },
         Some(Verb::Demote(Shared { row, profile })) => Edit::Demote { profile, row },
