@@ -22,9 +22,9 @@ mod tokens;
 mod value;
 
 pub use database::{Address, Database, StoreError};
-pub use digest::NewEntry;
+pub use digest::{LOCAL, NewEntry};
 pub use entries::{Checked, Search, StoredEntry};
-pub use groups::{OPERATORS, PEOPLE};
+pub use groups::{Assignee, OPERATORS, PEOPLE};
 pub use inbox::Chore;
 pub use learned::{Addition, Rule};
 pub use pool::{Lease, Pool};

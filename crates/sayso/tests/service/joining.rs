@@ -3,6 +3,7 @@
 use std::fs;
 use std::sync::{Arc, Mutex};
 
+use sayso_ledger::Membership;
 use serde_json::{Value, json};
 
 use crate::listener::Listener;
@@ -131,6 +132,20 @@ fn a_question_is_answered_at_the_service() {
 }
 
 #[test]
+fn an_answer_that_cannot_be_taken_does_not_hold_up_the_policy() {
+    let server = Server::new();
+    let laptop = laptop(&server.url, &server.agent, &[]);
+    let id = decide(&laptop, FETCH)["id"].clone();
+    eventually("the question arrives", || server.open_questions().pop());
+    laptop.write(laptop.state.join("projects"), "no folder, so no row can be added");
+    server.answer(&id, "add-row").ok();
+    server.publish(NO_READING).ok();
+    let ran = laptop.sayso(&["sync"]);
+    assert!(ran.code == 2 && ran.stderr.contains("projects"), "{}", ran.stderr);
+    assert!(Membership::load(&laptop.state).unwrap().unwrap().policy.contains("README"));
+}
+
+#[test]
 fn a_change_is_approved_at_the_service_under_its_thresholds() {
     let server = Server::new();
     server.publish("[gate]\nmax_lines = 1").ok();
@@ -183,6 +198,20 @@ fn an_older_unsigned_or_foreign_policy_is_refused() {
         }
         assert_eq!(decide(&laptop, "cat README.md")["row"], "company");
     }
+}
+
+#[test]
+fn a_join_that_is_refused_leaves_the_open_questions() {
+    let server = Server::new();
+    let laptop = laptop(&server.url, &server.agent, &[]);
+    let id = decide(&laptop, FETCH)["id"].clone();
+    let dishonest = relay(&server, |reply| {
+        reply["policy"] = json!("version = 1");
+        200
+    });
+    let ran = laptop.sayso(&["join", &dishonest.url, "--token", "another"]);
+    assert!(ran.code == 2 && ran.stderr.contains("not signed"), "{}", ran.stderr);
+    assert_eq!(laptop.sayso(&["questions", "--json"]).json()[0]["id"], id);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One suite for the store, run on SQLite and on PostgreSQL.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use jiff::{SignedDuration, Timestamp};
@@ -20,11 +21,13 @@ macro_rules! on_both {
 
 on_both!(
     tokens_are_found_by_their_secret_until_revoked,
+    a_group_is_staffed_by_people_whose_tokens_work,
     a_question_that_is_open_is_not_added_twice,
     of_racing_answers_one_is_taken_and_spent_once,
     each_chore_is_claimed_once,
     writers_at_once_make_one_chain,
     a_failed_transaction_leaves_nothing,
+    a_transaction_that_panics_leaves_nothing,
     a_copy_is_kept_once,
     edits_and_removals_are_found,
     search_takes_words_as_text,
@@ -117,6 +120,18 @@ fn tokens_are_found_by_their_secret_until_revoked(store: &Store) {
     assert_eq!([secret.as_str(), &other].map(name_of), [None, Some("laptop".to_owned())]);
 }
 
+fn a_group_is_staffed_by_people_whose_tokens_work(store: &Store) {
+    let database = store.database();
+    for (name, role, group) in
+        [("ada", Role::Person, "board"), ("ci", Role::Agent, "robots"), ("gone", Role::Operator, "former")]
+    {
+        database.create_token(name, role).unwrap();
+        database.set_member(group, name, true).unwrap();
+    }
+    database.revoke_tokens("gone").unwrap();
+    assert_eq!(database.staffed_groups().unwrap(), ["ada", "board", "people"].map(str::to_owned).into());
+}
+
 fn a_question_that_is_open_is_not_added_twice(store: &Store) {
     let asked = question("q1", "same");
     store.at_once(|database| database.add_question(&asked).unwrap());
@@ -179,6 +194,19 @@ fn a_failed_transaction_leaves_nothing(store: &Store) {
     assert!(
         !store.database().has_entries().unwrap() && store.database().question("taken").unwrap().is_none()
     );
+}
+
+fn a_transaction_that_panics_leaves_nothing(store: &Store) {
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        let database = store.database();
+        database.transaction::<(), StoreError>(|| {
+            database.add_question(&question("half", "one"))?;
+            panic!("as the test intends")
+        })
+    }));
+    assert!(ended.is_err());
+    store.append(&store.database(), &[verdict("ls", "allow")]);
+    assert!(store.database().question("half").unwrap().is_none());
 }
 
 fn a_copy_is_kept_once(store: &Store) {
