@@ -61,11 +61,22 @@ impl Draft {
         self
     }
 
-    /// Covers `other`'s patterns too. The two must have the same conditions.
+    /// Covers `other`'s patterns too, under this one's conditions and the exceptions of both.
     pub(crate) fn and(mut self, other: Self) -> Self {
         add_new(&mut self.row.patterns, other.row.patterns);
         add_new(&mut self.row.except, other.row.except);
         self.shown_by(other.row.examples).noting(other.notes)
+    }
+
+    /// Conditions and exceptions hold for a whole row, so only drafts that agree in both become one.
+    pub(crate) fn merge_into(self, drafts: &mut Vec<Self>) {
+        let conditions = |draft: &Self| serde_json::to_value(&draft.row.conditions).ok();
+        let is_alike =
+            |other: &&mut Self| other.row.except == self.row.except && conditions(other) == conditions(&self);
+        match drafts.iter_mut().find(is_alike) {
+            Some(alike) => *alike = alike.clone().and(self),
+            None => drafts.push(self),
+        }
     }
 
     /// Covers a path pattern, with a command that does `op` to one of its paths.

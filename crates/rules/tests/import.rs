@@ -79,6 +79,10 @@ fn each_of_codexs_rules_comes_to_its_rows() {
     for (text, wanted) in [
         ("prefix_rule(['shipit', ['a', 'b']])", &["allow run shipit a", "allow run shipit b"][..]),
         ("prefix_rule([['rm', 'shred'], '-f'], 'forbidden')", &["deny run rm -f, shred -f"]),
+        (
+            "prefix_rule(['git', ['push', 'stash']], 'forbidden')",
+            &["deny act git.push; run git push; except git stash push", "deny run git stash"],
+        ),
         ("prefix_rule(['rm', '*'])", &["unheld"]),
         ("network_rule('a.example', 'https', 'allow')", &["allow connect a.example:443"]),
         ("network_rule('a.example', 'socks5_udp', 'allow')", &["unheld"]),

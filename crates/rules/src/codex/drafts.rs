@@ -63,9 +63,14 @@ fn prefix(rule: &Prefix) -> Vec<Outcome> {
     if rule.decision == Decision::Allow {
         return commands.map(|words| words.allow(false)).collect();
     }
-    let mut stops = commands.map(|words| words.stop(rule.decision));
-    let all = stops.try_fold(Draft::new(rule.decision), |all, one| one.map(|one| all.and(one)));
-    vec![all.map_or_else(Outcome::unheld, Outcome::from)]
+    let mut drafts = Vec::new();
+    for words in commands {
+        match words.stop(rule.decision) {
+            Ok(draft) => draft.merge_into(&mut drafts),
+            Err(why) => return vec![Outcome::unheld(why)],
+        }
+    }
+    drafts.into_iter().map(Outcome::from).collect()
 }
 
 fn host(rule: &Host) -> Outcome {

@@ -29,7 +29,7 @@ pub fn outcomes(decision: Decision, action: &[Word], topic: &[Word], project: &P
             }
         }
         if !failed.iter().any(|item| verb.is_none() || is_qualified(item)) {
-            found.into_iter().for_each(|draft| merge(&mut drafts, draft));
+            found.into_iter().for_each(|draft| draft.merge_into(&mut drafts));
         }
         failures.extend(failed.into_iter().map(|item| Vec::from_iter(verb.into_iter().chain(item).cloned())));
     }
@@ -60,15 +60,6 @@ fn why_not(failure: &[Word], is_partly_held: bool) -> String {
             format!("only a part is drafted: no row says \"{}\"", words.join(" "))
         }
         _ => NOT_AN_EFFECT.to_owned(),
-    }
-}
-
-/// Drafts with the same conditions are one row.
-fn merge(drafts: &mut Vec<Draft>, draft: Draft) {
-    let conditions = |draft: &Draft| serde_json::to_value(&draft.row.conditions).ok();
-    match drafts.iter_mut().find(|other| conditions(other) == conditions(&draft)) {
-        Some(alike) => *alike = alike.clone().and(draft),
-        None => drafts.push(draft),
     }
 }
 

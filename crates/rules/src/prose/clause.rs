@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         for outcome in outcomes.iter_mut().filter(|_| !excepted.is_empty()) {
             match outcome {
                 Outcome::Draft(draft) if draft.row.patterns.iter().all(|(op, _)| op.is_path()) => {
-                    draft.row.except.clone_from(&excepted);
+                    draft.row.except.extend_from_slice(&excepted);
                 }
                 _ => *outcome = Outcome::unheld(CONDITIONAL),
             }

@@ -89,7 +89,7 @@ pub fn draft(blank: &Draft, item: &[Word], is_run: bool, project: &Project) -> O
         _ => {
             let draft =
                 Words::with_stars(&words.join(" "), &project.home).ok()?.stop(blank.row.decision).ok()?;
-            Some(draft.covering(Op::Run, other_spellings(&words)))
+            Some(blank.clone().and(draft).covering(Op::Run, other_spellings(&words)))
         }
     }
 }
