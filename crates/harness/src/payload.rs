@@ -44,8 +44,12 @@ impl Payload {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         let without_outputs = |_| {
             let fields: BTreeMap<String, &RawValue> = serde_json::from_slice(json)?;
-            let fields = fields.into_iter().filter(|(name, _)| !OUTPUTS.contains(&name.as_str()));
-            fields.map(|(name, value)| Ok((name, serde_json::from_str(value.get())?))).collect()
+            // The field itself stays, since Copilot's events are told apart by it.
+            let read = |(name, value): (String, &RawValue)| match OUTPUTS.contains(&name.as_str()) {
+                true => Ok((name, Value::Null)),
+                false => Ok((name, serde_json::from_str(value.get())?)),
+            };
+            fields.into_iter().map(read).collect()
         };
         serde_json::from_slice(json).or_else(without_outputs).map(Self).map_err(EventError::Json)
     }

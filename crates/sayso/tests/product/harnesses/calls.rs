@@ -38,6 +38,14 @@ fn an_ask_blocks_until_a_person_answers_and_no_later_event_stands_for_that() {
 }
 
 #[test]
+fn a_finished_call_whose_output_was_cut_is_not_decided_again() {
+    let world = World::new();
+    let event = finished("copilot", shell(&world, "copilot", "rm notes.txt"));
+    let cut = event.to_string().replace("\"success\"", r#""cut \ud83d""#);
+    assert_eq!(finish(&mut world.program(&["hook", "copilot"]), cut.as_bytes()).exits(0).stdout, "");
+}
+
+#[test]
 fn the_end_of_a_session_ends_its_answers() {
     for (harness, end) in [
         ("cursor", json!({ "hook_event_name": "sessionEnd", "conversation_id": "s1" })),
