@@ -17,8 +17,10 @@ fn is_searched(entry: &DirEntry) -> bool {
 /// The folders with a `SKILL.md` at or under `root`, by the names that lead to them.
 pub fn skills_under(root: &Path) -> Vec<PathBuf> {
     let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
-    let folders = walk.into_iter().filter_entry(is_searched).take(MAX_VISITED).flatten();
-    folders.map(DirEntry::into_path).filter(|folder| folder.join(MANIFEST).exists()).collect()
+    let is_skill = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join(MANIFEST).exists();
+    // A harness loads a skill whatever its folder is called.
+    let folders = walk.into_iter().filter_entry(|entry| is_searched(entry) || is_skill(entry));
+    folders.take(MAX_VISITED).flatten().filter(is_skill).map(DirEntry::into_path).collect()
 }
 
 /// The folders of a project below its top, in which a harness may find more skills.
