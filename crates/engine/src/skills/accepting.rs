@@ -1,9 +1,9 @@
 //! A person accepts a skill's hash, and may attach rows to it.
 
 use jiff::Timestamp;
-use sayso_ledger::{Acceptance, Attached};
+use sayso_ledger::{Acceptance, Attached, Entry, Ledger, SeenSkill};
 use sayso_skill::SkillError;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Skill;
 use super::loading::look;
@@ -40,16 +40,40 @@ impl Engine {
             )
             .into());
         }
-        self.note("skill", &json!({ "accepted": hash, "folder": folder, "attached": attached, "by": by }))?;
+        let changed = records.seen(folder)?.is_some_and(|before| before.trusted != hash);
+        let entry =
+            json!({ "accepted": hash, "folder": folder, "changed": changed, "attached": attached, "by": by });
+        self.note("skill", &entry)?;
         records.accept(&Acceptance { hash: hash.to_owned(), by, at: Timestamp::now(), attached })?;
         hash.clone_into(&mut seen.trusted);
         Ok(records.note_seen(&seen)?)
     }
 
-    /// Takes back what a person attached to a hash.
-    pub fn revoke_skill(&self, hash: &str) -> Result<(), EngineError> {
-        self.skill_records().revoke(hash)?;
-        self.note("skill", &json!({ "revoked": hash, "by": person() })).map(drop)
+    /// Takes back the acceptance of `hash`, and that of the folder's earlier hash, whose rows the next would inherit.
+    pub fn revoke_skill(&self, folder: &str, hash: &str) -> Result<(), EngineError> {
+        let records = self.skill_records();
+        let earlier = records.seen(folder)?.map(|seen| seen.trusted);
+        let earlier = earlier.filter(|earlier| !earlier.is_empty() && earlier != hash);
+        for hash in [hash].into_iter().chain(earlier.as_deref()) {
+            records.revoke(hash)?;
+            self.note("skill", &json!({ "revoked": hash, "by": person() }))?;
+            // A folder that had changed owes its own rows to the acceptance too.
+            if self.was_accepted_as_change(hash)? {
+                for seen in records.all_seen()?.into_iter().filter(|seen| seen.trusted == hash) {
+                    records.note_seen(&SeenSkill { trusted: String::new(), ..seen })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn was_accepted_as_change(&self, hash: &str) -> Result<bool, EngineError> {
+        let says_so = |entry: Entry| {
+            entry.kind == "skill"
+                && entry.body.get("accepted").is_some_and(|accepted| accepted == hash)
+                && entry.body.get("changed") == Some(&Value::Bool(true))
+        };
+        Ok(Ledger::new(&self.folders.state).entries()?.flatten().any(says_so))
     }
 
     /// The folders of the skills that have been in force.

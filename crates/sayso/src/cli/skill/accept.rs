@@ -39,7 +39,7 @@ pub struct Arguments {
     /// Take the drafted rows without being asked
     #[arg(long, short, conflicts_with_all = ["allow", "policy", "all"])]
     yes: bool,
-    /// Take back the rows that were attached to it
+    /// Take back its acceptance, and the rows that were attached to it
     #[arg(long, conflicts_with_all = ["allow", "policy", "all", "yes"])]
     revoke: bool,
 }
@@ -47,7 +47,7 @@ pub struct Arguments {
 pub fn run(engine: &Engine, arguments: &Arguments, output: Output) -> Result<ExitCode> {
     let hashed @ Hashed { skill, folder, hash } = &Hashed::open(engine, &arguments.folder)?;
     if arguments.revoke {
-        engine.revoke_skill(hash)?;
+        engine.revoke_skill(folder, hash)?;
         let standing = engine.look_at_skill(folder.as_ref())?.standing;
         output.print(
             &json!({ "name": skill.name, "hash": hash, "standing": standing }),

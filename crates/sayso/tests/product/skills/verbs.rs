@@ -106,6 +106,31 @@ fn a_person_can_add_replace_lift_and_revoke_rows() {
 }
 
 #[test]
+fn revoking_makes_an_accepted_change_a_change_again() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    let accept = |flags: &[&str]| world.sayso(&[&["skill", "accept", FOLDER], flags].concat()).exits(0);
+    world.expect_under_skill("allow  mkdir out");
+    world.in_skill("more.md", "");
+    accept(&[]);
+    accept(&["--allow", "write docs/"]);
+    assert_eq!(accept(&["--revoke", "--json"]).json()["standing"], "changed");
+    world.expect_under_skill("skill  mkdir out");
+    accept(&[]);
+    world.expect_under_skill("allow  mkdir out\nskill  touch docs/a");
+}
+
+#[test]
+fn rows_that_are_revoked_after_a_change_are_not_carried_over() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    let accept = |flags: &[&str]| world.sayso(&[&["skill", "accept", FOLDER], flags].concat()).exits(0);
+    accept(&["--all"]);
+    world.in_skill("more.md", "");
+    accept(&["--revoke"]);
+    accept(&[]);
+    world.expect_under_skill("allow  mkdir out\nskill  touch src/a");
+}
+
+#[test]
 fn list_finds_each_harnesss_skills_and_counts_by_hash() {
     let world = World::with_skill(Some(WRITES_OUT));
     world.write(".gemini/skills/broken/SKILL.md", "");
