@@ -56,12 +56,7 @@ pub fn examples(
             Event::End(TagEnd::CodeBlock) => match block.take() {
                 Some((language, written)) if SHELLS.contains(&language.as_str()) => found.push(written),
                 Some((language, written)) if language.is_empty() => {
-                    let lines = (written.line..).zip(
-                        written.text.replace("\\\n", " ").lines().map(str::to_owned).collect::<Vec<_>>(),
-                    );
-                    found.extend(
-                        lines.filter(|(_, text)| is_command(text)).map(|(line, text)| Written { line, text }),
-                    );
+                    found.extend(written.lines().into_iter().filter(|line| is_command(&line.text)));
                 }
                 _ => {}
             },

@@ -4,13 +4,17 @@ mod error;
 mod examples;
 pub mod find;
 mod inline;
+mod invocation;
 mod listing;
 mod manifest;
 mod scripts;
+mod written;
 
 pub use error::SkillError;
 pub use examples::examples;
-pub use inline::{Invocation, Written, inline_commands};
+pub use inline::inline_commands;
+pub use invocation::Invocation;
 pub use listing::Listing;
 pub use manifest::{MANIFEST, Manifest, read_text};
 pub use scripts::{Script, scripts};
+pub use written::Written;

@@ -76,7 +76,7 @@ impl Listing {
         self.entries.iter().map(|(name, _)| name.as_str())
     }
 
-    pub fn holds(&self, name: &str) -> bool {
+    pub(crate) fn holds(&self, name: &str) -> bool {
         self.entries.binary_search_by(|(own, _)| own.as_str().cmp(name)).is_ok()
     }
 

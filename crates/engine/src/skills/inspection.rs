@@ -117,18 +117,12 @@ impl Engine {
 impl Inspector<'_> {
     /// One line that is not bash must not hide the rest of its block.
     fn add_written(&mut self, written: &Written, inline: bool) -> Result<(), EngineError> {
-        let whole = [(written.line, written.text.clone())];
-        let pieces = match inline || sayso_syntax::parse(&written.text).is_ok() {
-            true => whole.to_vec(),
-            false => {
-                (written.line..).zip(written.text.replace("\\\n", " ").lines().map(str::to_owned)).collect()
-            }
-        };
-        for (line, command) in
-            pieces.into_iter().take(MAX_COMMANDS).filter(|(_, command)| !command.trim().is_empty())
-        {
+        let is_whole = inline || sayso_syntax::parse(&written.text).is_ok();
+        let pieces = if is_whole { vec![written.clone()] } else { written.lines() };
+        let pieces = pieces.into_iter().take(MAX_COMMANDS).filter(|piece| !piece.text.trim().is_empty());
+        for Written { line, text } in pieces {
             let rehearse = if self.rehearsals_left > 0 { Rehearse::IfUnsure } else { Rehearse::Never };
-            let step = self.step(&command, rehearse)?;
+            let step = self.step(&text, rehearse)?;
             let is_unread = step.effects.iter().any(|fact| fact.row == "unreadable");
             self.found
                 .unexamined

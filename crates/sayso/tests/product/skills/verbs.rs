@@ -51,6 +51,14 @@ fn inspect_shows_the_delta_and_changes_nothing() {
 }
 
 #[test]
+fn a_command_after_a_continued_line_keeps_its_own_number() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    world.describe("```\ngit log \\\n-1\ngit status\n```");
+    let report = world.sayso(&["skill", "inspect", FOLDER, "--no-rehearsal", "--json"]).exits(0).json();
+    assert_eq!([0, 1].map(|step| &report["commands"][step]["line"]), [6, 8]);
+}
+
+#[test]
 fn init_drafts_the_rows_that_leave_no_delta_but_for_the_dangerous() {
     let world = World::with_skill(None);
     world.describe(&format!("{USAGE}\n\n`curl https://api.example/fonts -o out/fonts/a.ttf`"));
