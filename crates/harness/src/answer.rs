@@ -46,9 +46,9 @@ impl Answer {
 
     /// Puts a sentence before the reason.
     pub fn led_by(mut self, sentence: &str) -> Self {
-        self.opinion
-            .iter_mut()
-            .for_each(|(_, reason)| *reason = format!("{} {reason}", printable(sentence, 500)));
+        if let Some((_, reason)) = &mut self.opinion {
+            *reason = format!("{} {reason}", printable(sentence, 500));
+        }
         self
     }
 

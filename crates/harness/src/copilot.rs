@@ -147,23 +147,20 @@ fn request(tool: &str, input: Payload, cwd: &str) -> Result<Request, EventError>
     let patch = ["input", "patch"].iter().find_map(|field| input.optional(field).ok()?);
     let is_editor = matches!(tool, "str_replace_editor" | "Edit");
     // One editor tool does the work of three, and says which in `command`.
-    match input
+    let verb = input
         .optional("command")
         .ok()
         .flatten()
-        .filter(|verb| is_editor && matches!(*verb, "view" | "create"))
-        .unwrap_or(tool)
-    {
+        .filter(|verb| is_editor && matches!(*verb, "view" | "create"));
+    let in_powershell = |mut request: Request| {
+        request.shell = Some("powershell".to_owned());
+        request
+    };
+    match verb.unwrap_or(tool) {
         "bash" | "Bash" => tools::command(&input, cwd, None),
-        "powershell" => {
-            let mut request = tools::command(&input, cwd, None)?;
-            request.shell = Some(tool.to_owned());
-            Ok(request)
-        }
+        "powershell" => tools::command(&input, cwd, None).map(in_powershell),
         "write_powershell" if let Some(text) = typed(input.required("input")?) => {
-            let mut request = Request::bash(text, cwd);
-            request.shell = Some("powershell".to_owned());
-            Ok(request)
+            Ok(in_powershell(Request::bash(text, cwd)))
         }
         "write_bash" => Ok(typed(input.required("input")?)
             .map_or_else(|| Request::tool(tool, input.0.clone(), cwd), |text| Request::bash(text, cwd))),

@@ -1,8 +1,6 @@
 //! What a harness tells its hook, in terms that are the same for all.
 
-use std::path::PathBuf;
-
-use sayso_core::{Decision, Request};
+use sayso_core::Request;
 use serde_json::{Map, Value};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -66,32 +64,6 @@ pub struct Rewrite {
     pub functions: (&'static [&'static str], &'static str),
 }
 
-/// What a command does, in the terms that a harness's own rules use.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Deeds<'a> {
-    /// The text as the agent wrote it.
-    pub command: &'a str,
-    /// The words of every simple command, wrapped and nested ones too, from the program's name on.
-    pub programs: &'a [Vec<String>],
-    /// The absolute paths that it names to read.
-    pub reads: &'a [String],
-    /// The absolute paths that it names to write.
-    pub writes: &'a [String],
-    /// The folder that it starts in.
-    pub cwd: &'a str,
-}
-
-/// A rule of a harness's that covers a command.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct OwnRule {
-    /// Deny or ask.
-    pub decision: Decision,
-    /// As the person wrote it.
-    pub rule: String,
-    /// The file that holds it, or the name of the flag that does.
-    pub file: PathBuf,
-}
-
 impl Call {
     /// The name of the skill that it loads, and the arguments.
     pub fn skill(&self) -> Option<(&str, &str)> {
@@ -106,6 +78,7 @@ impl Call {
             text("args").unwrap_or_default(),
         ))
     }
+
     /// A call in a harness that cannot be relied on to put a question to a person.
     pub(crate) fn unattended(mut request: Request, session: Option<&str>, id: Option<String>) -> Self {
         request.session = session.map(str::to_owned);

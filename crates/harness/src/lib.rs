@@ -10,6 +10,7 @@ mod event;
 mod gemini;
 mod hooks;
 mod opencode;
+mod own_rule;
 mod payload;
 mod processes;
 mod settings;
@@ -22,8 +23,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub use answer::Answer;
-pub use event::{Call, Deeds, Event, Message, OwnRule, Rewrite};
+pub use event::{Call, Event, Message, Rewrite};
 pub use hooks::{Change, Hooks, Mode, Status};
+pub use own_rule::{Deeds, OwnRule};
 pub use payload::{EventError, Payload};
 pub use settings::SettingsError;
 pub use tools::patch;

@@ -1,5 +1,6 @@
 //! What Claude Code writes to a hook's standard input.
 
+use std::cell::LazyCell;
 use std::env;
 use std::path::Path;
 
@@ -114,7 +115,8 @@ fn workspace(home: &Path, config_dir: &Path) -> Vec<String> {
     };
     let mut folders = added_folders(home, config_dir, Path::new(&project));
     // A repository can commit its "local" settings, so they never open the home folder's hidden ones.
-    folders.retain(|folder| !resolved(Path::new(folder)).starts_with(&format!("{}/.", resolved(home))));
+    let hidden = LazyCell::new(|| format!("{}/.", resolved(home)));
+    folders.retain(|folder| !resolved(Path::new(folder)).starts_with(&*hidden));
     folders.insert(0, project);
     folders
 }

@@ -1,7 +1,8 @@
 //! The folders that a person added to the workspace in Claude Code.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
+use sayso_core::path;
 use serde_json::Value;
 
 use crate::settings::{text_of, without_bom};
@@ -34,12 +35,6 @@ fn absolute(folder: &str, home: &Path, project: &Path) -> Option<String> {
         Ok(under_home) => home.join(under_home),
         Err(_) => project.join(folder),
     };
-    let mut path = PathBuf::new();
-    for component in joined.components() {
-        match component {
-            Component::ParentDir => _ = path.pop(),
-            other => path.push(other),
-        }
-    }
-    path.to_str().filter(|_| path.is_absolute() && !folder.is_empty()).map(str::to_owned)
+    let joined = joined.to_str().filter(|joined| joined.starts_with('/') && !folder.is_empty())?;
+    Some(path::absolute("/", joined))
 }

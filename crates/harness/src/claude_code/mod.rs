@@ -35,6 +35,10 @@ pub(crate) const LAYOUT: Layout = Layout {
     takes_comments: false,
 };
 
+/// Holds the administrator's settings and skills.
+const MANAGED_FOLDER: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+
 pub(crate) struct ClaudeCode;
 
 impl Harness for ClaudeCode {

@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::MANAGED_FOLDER;
 use crate::processes;
 use crate::settings::{text_of, without_bom};
 use crate::skills::Shelf;
-
-const MANAGED: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 
 pub(super) fn shelves(config_dir: &Path) -> Vec<Shelf> {
     let installed = json_in(&config_dir.join("plugins/installed_plugins.json")).unwrap_or_default();
@@ -21,7 +19,7 @@ pub(super) fn shelves(config_dir: &Path) -> Vec<Shelf> {
         },
     );
     let mut shelves: Vec<Shelf> =
-        plugins.chain([Shelf::plain(Path::new(MANAGED).join(".claude/skills"))]).collect();
+        plugins.chain([Shelf::plain(Path::new(MANAGED_FOLDER).join(".claude/skills"))]).collect();
     for arguments in processes::above() {
         shelves.extend(values_of("--plugin-dir", &arguments).map(|folder| plugin(folder, None)));
         shelves.extend(

@@ -14,12 +14,10 @@ use sayso_core::{Decision, wildcard};
 pub use flags::RuleFlags;
 pub use sources::RuleSources;
 
+use super::MANAGED_FOLDER;
 use crate::{Deeds, OwnRule, SettingsError};
 use command::Spellings;
 use path::{Anchors, Paths};
-
-const MANAGED_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 
 /// The strictest rule that covers `deeds`, in the settings or on the command line of the running client.
 pub(super) fn own_rule(

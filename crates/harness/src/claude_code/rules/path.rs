@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use sayso_core::{path, wildcard};
+use sayso_engine::resolved;
 
 const ANY_DEPTH: &str = "**";
 
@@ -18,12 +19,12 @@ pub struct Anchors<'a> {
 pub struct Paths<'a> {
     named: &'a [String],
     /// Looked up only once there is a rule to match.
-    resolved: OnceCell<Vec<String>>,
+    real: OnceCell<Vec<String>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(named: &'a [String]) -> Self {
-        Self { named, resolved: OnceCell::new() }
+        Self { named, real: OnceCell::new() }
     }
 
     /// A rule covers both a link and what it leads to.
@@ -31,17 +32,17 @@ impl<'a> Paths<'a> {
         if self.named.is_empty() || matches!(pattern, "" | "*") {
             return !self.named.is_empty();
         }
-        let resolved = self.resolved.get_or_init(|| self.named.iter().map(|path| resolve(path)).collect());
+        let real = self.real.get_or_init(|| self.named.iter().map(|path| resolved(path.as_ref())).collect());
         let (mut roots, names) = anchor(pattern, anchors);
         roots.dedup();
         let plain = names.iter().take_while(|name| !name.contains(['*', '?', '[', '\\'])).count();
         let (folders, wild) = names.split_at(plain);
         roots.iter().any(|root| {
             let base = path::absolute(&root.to_string_lossy(), &folders.join("/"));
-            [resolve(&base), base].iter().any(|base| {
+            [resolved(base.as_ref()), base].iter().any(|base| {
                 let names = Vec::from_iter(names_in(base).map(wildcard::escape));
                 let pattern = Vec::from_iter(names.iter().map(String::as_str).chain(wild.iter().copied()));
-                self.named.iter().chain(resolved).any(|path| covers(&pattern, path))
+                self.named.iter().chain(real).any(|path| covers(&pattern, path))
             })
         })
     }
@@ -84,12 +85,4 @@ fn covers(pattern: &[&str], path: &str) -> bool {
 
 fn names_in(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|name| !matches!(*name, "" | "."))
-}
-
-/// Follows the links in as much of `path` as exists.
-fn resolve(path: &str) -> String {
-    let resolved = path::ancestors(path).find_map(|folder| {
-        Some(path::join(Path::new(folder).canonicalize().ok()?.to_str()?, path::relative(path, folder)?))
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
 }
