@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_skill::find::{folders_below, is_named, skills_under};
+use sayso_skill::find::{is_named, skills_under};
 
 use crate::Harness;
 
@@ -44,10 +44,11 @@ pub fn shelves(harness: &dyn Harness, home: &Path, starts: &[&Path]) -> Vec<Shel
     folders.into_iter().map(Shelf::plain).chain(harness.other_shelves(home)).collect()
 }
 
-/// The shelves in a project's subfolders.
-pub fn nested_shelves(harness: &dyn Harness, project: &Path) -> Vec<Shelf> {
+/// The shelves in a project's `subfolders`.
+pub fn nested_shelves(harness: &dyn Harness, subfolders: &[PathBuf]) -> Vec<Shelf> {
     let places = harness.skills().places;
-    folders_below(project)
+    subfolders
+        .iter()
         .flat_map(|folder| places.iter().map(move |place| Shelf::plain(folder.join(place))))
         .collect()
 }

@@ -24,11 +24,11 @@ pub fn skills_under(root: &Path) -> Vec<PathBuf> {
 }
 
 /// The folders of a project below its top, in which a harness may find more skills.
-pub fn folders_below(project: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn folders_below(project: &Path) -> Vec<PathBuf> {
     let is_plain =
         |entry: &DirEntry| is_searched(entry) && !entry.file_name().to_string_lossy().starts_with('.');
     let walk = WalkDir::new(project).min_depth(1).max_depth(MAX_DEPTH).into_iter().filter_entry(is_plain);
-    walk.take(MAX_VISITED).flatten().map(DirEntry::into_path)
+    walk.take(MAX_VISITED).flatten().map(DirEntry::into_path).collect()
 }
 
 /// Harnesses go by the folder's name, or by the one in its front matter.

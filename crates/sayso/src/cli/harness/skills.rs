@@ -7,6 +7,7 @@ use sayso_core::{Decision, Request, Skill};
 use sayso_engine::{Engine, EngineError};
 use sayso_harness::skills::{Shelf, commands_named, nested_shelves, shelves, skills_named};
 use sayso_harness::{Answer, Call, Message};
+use sayso_skill::find::folders_below;
 use sayso_skill::{Invocation, MANIFEST, Written};
 
 use super::{Named, call};
@@ -46,7 +47,7 @@ impl Loading<'_> {
         let mut shelves = shelves(*harness, &engine.folders.home, &[project, call.request.cwd.as_ref()]);
         let mut folders = skills_named(&shelves, name);
         if folders.is_empty() || name.contains(':') {
-            shelves.extend(nested_shelves(*harness, project));
+            shelves.extend(nested_shelves(*harness, &folders_below(project)));
             folders = skills_named(&shelves, name);
         }
         let mut files: Vec<_> = folders.iter().map(|folder| (folder.join(MANIFEST), Some(folder))).collect();

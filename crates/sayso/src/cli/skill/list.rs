@@ -9,7 +9,7 @@ use sayso_core::text::{count, undisguised};
 use sayso_engine::skills::{Reputation, Standing};
 use sayso_engine::{Engine, resolved};
 use sayso_harness::skills::{nested_shelves, shelves};
-use sayso_skill::find::skills_under;
+use sayso_skill::find::{folders_below, skills_under};
 use serde::Serialize;
 
 use crate::cli::output::Output;
@@ -34,13 +34,10 @@ pub fn run(engine: &Engine, output: Output) -> Result<ExitCode> {
     let seen = engine.seen_skills()?.into_iter().filter(|folder| Path::new(folder).is_dir());
     let mut folders: BTreeMap<String, BTreeSet<&str>> =
         seen.map(|folder| (folder, BTreeSet::new())).collect();
+    let subfolders =
+        workspace.places.roots.first().map(|root| folders_below(root.as_ref())).unwrap_or_default();
     for harness in sayso_harness::ALL {
-        let nested = workspace
-            .places
-            .roots
-            .first()
-            .into_iter()
-            .flat_map(|root| nested_shelves(harness, root.as_ref()));
+        let nested = nested_shelves(harness, &subfolders);
         for shelf in shelves(harness, &engine.folders.home, &[here.as_ref()]).into_iter().chain(nested) {
             for folder in skills_under(&shelf.folder) {
                 folders.entry(resolved(&folder)).or_default().insert(harness.name());
@@ -55,8 +52,8 @@ pub fn run(engine: &Engine, output: Output) -> Result<ExitCode> {
         for same in
             past.iter().filter(|past| past.hash == skill.hash && (past.hash.is_some() || is_here(past)))
         {
-            (reputation.inside, reputation.outside) =
-                (reputation.inside + same.inside, reputation.outside + same.outside);
+            reputation.inside += same.inside;
+            reputation.outside += same.outside;
             reputation.wanted.extend(same.wanted.iter().cloned());
             reputation.left_out.extend(same.left_out.iter().cloned());
         }
