@@ -6,19 +6,15 @@ use crate::draft::{Draft, Outcome};
 
 /// Each star inside a word doubles a row's patterns.
 const MAX_INNER_STARS: usize = 4;
+/// A space inside a word, since spaces separate a row's words.
+const BLANK: &str = "[[:blank:]]";
 
 /// The words of a command, each a wildcard pattern.
 pub struct Words(Vec<String>);
 
 impl Words {
     pub fn literal(words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        // A row's words are separated by blanks.
-        Self(
-            words
-                .into_iter()
-                .map(|word| wildcard::escape(word.as_ref()).replace(' ', "[[:blank:]]"))
-                .collect(),
-        )
+        Self(words.into_iter().map(|word| wildcard::escape(word.as_ref()).replace(' ', BLANK)).collect())
     }
 
     /// Splits one simple command, in which `*` stands for any text. `home` stands in for `~`, as in a shell.
@@ -128,16 +124,19 @@ fn spans(text: &str) -> Result<Vec<String>, &'static str> {
     Ok(spans.iter().map(without_lone_stars).collect())
 }
 
+/// The words of a drafted `run` pattern, with any wildcard left as text.
+pub fn spelled_words(pattern: &str) -> Vec<String> {
+    pattern.split(' ').map(|word| wildcard::unescape(&word.replace(BLANK, " "))).collect()
+}
+
 /// The command that a pattern with no wildcard spells.
 fn example(pattern: &str) -> Option<String> {
-    let words =
-        Vec::from_iter(pattern.split(' ').map(|word| wildcard::unescape(&word.replace("[[:blank:]]", " "))));
     let quoted =
         |word: &String| match word.chars().all(|char| char.is_alphanumeric() || "-_./:=@,+".contains(char)) {
             true => Some(word.clone()),
             false => Some(shlex::try_quote(word).ok()?.into_owned()),
         };
-    Some(words.iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" "))
+    Some(spelled_words(pattern).iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" "))
 }
 
 /// Whether the shell would find more than words in `text`.

@@ -8,4 +8,5 @@ mod command;
 mod draft;
 pub mod prose;
 
+pub use command::spelled_words;
 pub use draft::{Draft, Outcome, Rule};

@@ -3,8 +3,7 @@
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use sayso_core::policy::Origin;
-use sayso_engine::{Engine, organisation};
+use sayso_engine::Engine;
 use sayso_ledger::Ledger;
 use serde::Serialize;
 use serde_json::json;
@@ -113,18 +112,12 @@ fn workspace(engine: &Engine, here: &str) -> Finding {
 fn policy(engine: &Engine, here: &str) -> Finding {
     let policy = engine.policy(&engine.workspace(here, &[])?)?;
     let names = policy.own.iter().map(|sheet| sheet.name.as_str()).collect::<Vec<_>>().join(", then ");
-    Ok(
-        match policy
-            .ceilings
-            .iter()
-            .find(|sheet| sheet.origin != Origin::Profile && sheet.name != organisation::NAME)
-        {
-            Some(sheet) => {
-                (Status::Note, format!("{names}; {} only narrows until you run `sayso trust`", sheet.name))
-            }
-            None => (Status::Ok, names),
-        },
-    )
+    Ok(match super::policy::untrusted(&policy) {
+        Some(sheet) => {
+            (Status::Note, format!("{names}; {} only narrows until you run `sayso trust`", sheet.name))
+        }
+        None => (Status::Ok, names),
+    })
 }
 
 fn catalog(engine: &Engine) -> Finding {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use sayso_core::policy::{Origin, Policy, Row, Sheet};
 use sayso_core::text::count;
 use sayso_core::{Decision, Rehearse, Request, Verdict};
-use sayso_engine::{Engine, Workspace};
+use sayso_engine::{Engine, Workspace, organisation};
 use serde_json::json;
 
 use crate::cli::output::Output;
@@ -48,14 +48,14 @@ pub fn check(engine: &Engine, mut workspace: Workspace, output: Output) -> Resul
     Ok(crate::cli::passed(failures.is_empty()))
 }
 
+/// The project's file, while it is only a ceiling.
+pub fn untrusted(policy: &Policy) -> Option<&Sheet> {
+    policy.ceilings.iter().find(|sheet| sheet.origin != Origin::Profile && sheet.name != organisation::NAME)
+}
+
 /// A project's examples are checked as they would hold once it is trusted. Gives its file if that is not yet.
 pub fn as_if_trusted(engine: &Engine, workspace: &mut Workspace) -> Result<Option<Sheet>> {
-    let mut ceilings = engine.policy(workspace)?.ceilings.into_iter();
-    let untrusted = ceilings.find(|sheet| {
-        sheet.origin != Origin::Profile
-            && sheet.name != sayso_engine::organisation::NAME
-            && engine.policy_file.is_none()
-    });
+    let untrusted = untrusted(&engine.policy(workspace)?).filter(|_| engine.policy_file.is_none()).cloned();
     workspace.project.trusted.extend(untrusted.iter().map(|sheet| sheet.hash.clone()));
     Ok(untrusted)
 }

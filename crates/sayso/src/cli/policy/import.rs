@@ -25,7 +25,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
     let desk = Desk::open()?;
     let files = if arguments.files.is_empty() { usual_files(&desk)? } else { arguments.files };
     if files.is_empty() && !output.json {
-        eprintln!("No Claude Code settings or Codex rules were found here or in your home folder.");
+        crate::complain("found no Claude Code settings or Codex rules here or in your home folder.");
     }
     let sources = files.iter().map(|file| read(file, &desk)).collect::<Result<_>>()?;
     desk.review(sources, output)
@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments, output: Output) -> Result<ExitCode> {
 fn usual_files(desk: &Desk) -> Result<Vec<PathBuf>> {
     let top = Path::new(&desk.workspace.top);
     let mut files = vec![desk.folder(CLAUDE_CODE).join("settings.json")];
-    files.extend(["settings.json", "settings.local.json"].map(|name| top.join(".claude").join(name)));
+    files.extend(CLAUDE_CODE.project_files(top));
     for folder in [desk.folder(CODEX), top.join(".codex")].map(|folder| folder.join("rules")) {
         if folder.is_dir() {
             let listed =

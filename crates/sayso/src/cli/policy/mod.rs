@@ -3,24 +3,23 @@
 mod check;
 mod drafts;
 mod import;
+mod init;
 pub mod show;
 mod suggest;
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 use sayso_core::policy::PROFILES;
-use sayso_engine::{Engine, PROJECT_POLICY, Workspace, read_policy};
+use sayso_engine::{Engine, Workspace, read_policy};
 use serde_json::json;
+
+pub use check::untrusted;
 
 use super::learned;
 use super::output::Output;
-
-const TEMPLATE: &str = include_str!("template.toml");
 
 #[derive(Subcommand)]
 pub enum Verb {
@@ -73,7 +72,7 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
         Ok((engine, workspace))
     };
     match verb {
-        Verb::Init { file, user, profile } => init(file, user, profile.as_deref(), output)?,
+        Verb::Init { file, user, profile } => init::run(file, user, profile.as_deref(), output)?,
         Verb::Check(which) => {
             return open(which).and_then(|(engine, workspace)| check::check(&engine, workspace, output));
         }
@@ -92,33 +91,4 @@ pub fn run(verb: Verb, output: Output) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn init(file: Option<PathBuf>, user: bool, profile: Option<&str>, output: Output) -> Result<()> {
-    let engine = super::engine()?;
-    let (file, next) = match file {
-        Some(file) => (file, "Use it with `--policy`."),
-        None if user => (engine.folders.user_policy(), "It holds in every project."),
-        None => {
-            let top = engine.workspace(&super::working_folder()?, &[])?.top;
-            (
-                Path::new(&top).join(PROJECT_POLICY),
-                "Ask and deny rows that you add hold at once; its profile and allow rows only after `sayso trust`.",
-            )
-        }
-    };
-    ensure!(
-        file.symlink_metadata().is_err(),
-        "{} already exists; edit it, or remove it first",
-        file.display()
-    );
-    let text = profile.map_or(TEMPLATE.to_owned(), |profile| {
-        TEMPLATE.replace("# extends = \"coding-agent\"", &format!("extends = \"{profile}\""))
-    });
-    let written = file
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| File::create_new(&file)?.write_all(text.as_bytes()));
-    written.with_context(|| format!("cannot write {}", file.display()))?;
-    output.print(&json!({ "file": file }), [format!("Wrote {}. {next}", file.display())])
 }

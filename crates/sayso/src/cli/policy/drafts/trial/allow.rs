@@ -65,10 +65,7 @@ impl Trial<'_> {
                 .map(|path| Effect::new(op, path))
                 .collect(),
             Op::Run => {
-                let typed = pattern
-                    .split(' ')
-                    .map(|word| wildcard::unescape(&word.replace("[[:blank:]]", " ")))
-                    .collect();
+                let typed = sayso_rules::spelled_words(pattern);
                 let other_path = fixed_paths(pattern, &self.workspace.places)
                     .into_iter()
                     .next()

@@ -32,6 +32,13 @@ pub fn try_all(desk: &Desk, entries: &mut [Entry]) -> Result<()> {
     let mut workspace = desk.engine.workspace(&desk.workspace.top, &[])?;
     as_if_trusted(&desk.engine, &mut workspace)?;
     let trial = Trial { desk, policy: desk.engine.policy(&workspace)?, workspace };
+    name_and_check(&trial, entries)?;
+    drop_repeated_and_unheld(&trial, entries)?;
+    keep_passing_examples(&trial, entries)
+}
+
+/// Gives each draft its id and reason, and drops those that no policy file could hold.
+fn name_and_check(trial: &Trial<'_>, entries: &mut [Entry]) -> Result<()> {
     let mut ids = HashSet::from_iter(trial.policy.rows().map(|row| row.id.clone()));
     for entry in entries.iter_mut() {
         let (place, text) = (entry.place(), entry.rule.text.clone());
@@ -42,7 +49,11 @@ pub fn try_all(desk: &Desk, entries: &mut [Entry]) -> Result<()> {
             Ok(fault(&draft.row).map(Outcome::Unheld))
         })?;
     }
+    Ok(())
+}
 
+/// Drops the drafts that repeat a row, or that would not do what their rule does.
+fn drop_repeated_and_unheld(trial: &Trial<'_>, entries: &mut [Entry]) -> Result<()> {
     let stops = allow::stops(&trial.policy, entries);
     let mut known = HashMap::new();
     for sheet in &trial.policy.own {
@@ -71,8 +82,11 @@ pub fn try_all(desk: &Desk, entries: &mut [Entry]) -> Result<()> {
             Ok(outcome)
         })?;
     }
+    Ok(())
+}
 
-    // An example must pass `sayso policy check` whether its row is confirmed alone or with the others.
+/// An example must pass `sayso policy check` whether its row is confirmed alone or with the others.
+fn keep_passing_examples(trial: &Trial<'_>, entries: &mut [Entry]) -> Result<()> {
     let together =
         trial.with(entries.iter().filter_map(|entry| Some((&entry.draft()?.row, entry.policy.as_path()))));
     for entry in entries.iter_mut() {
