@@ -9,7 +9,7 @@ use sayso_engine::{Engine, title_of};
 use serde::Serialize;
 
 use super::past::{Past, Recorded, Warnings};
-use super::tally::{Tally, Totals};
+use super::tally::{LEFT_TO_HARNESS, Tally, Totals, count_lines};
 
 const CHANGES_KEPT: usize = 1000;
 const CHANGES_SHOWN: usize = 20;
@@ -123,12 +123,10 @@ impl Report {
         )];
         let counts = [
             (self.needs_rehearsal, "Asks that a rehearsal might have decided, since replay runs nothing"),
-            (self.left_to_harness, "Calls left to the harness, since no row covers their tool"),
+            (self.left_to_harness, LEFT_TO_HARNESS),
             (self.skipped, "Skipped"),
         ];
-        lines.extend(
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")),
-        );
+        lines.extend(count_lines(&counts));
         lines.extend(self.totals.cause_lines());
         if has_policy || self.changed > 0 {
             let cause = if has_policy { "That policy changes" } else { "Today's policy and files change" };

@@ -9,11 +9,14 @@ use sayso_core::text::printable;
 use sayso_ledger::{Entry, Ledger};
 use sayso_server::Records;
 use sayso_store::Database;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Scope, text};
+use super::{Scope, served, text};
 use crate::cli::output::Output;
 use crate::cli::service::DatabaseFlag;
+
+/// The fields that `--grep` looks in.
+const SEARCHED: [&str; 4] = ["/request/command", "/verdict/audit", "/verdict/summary", "/refused"];
 
 #[derive(Args)]
 #[command(
@@ -71,70 +74,49 @@ pub fn run(arguments: &Arguments, output: Output) -> Result<ExitCode> {
     if let Some(Verb::Verify) = arguments.verb {
         return verify(ledger.as_ref(), service.as_ref(), output);
     }
-    let exact = [
-        (&arguments.decision, "/verdict/decision"),
-        (&arguments.row, "/verdict/row"),
-        (&arguments.id, "/verdict/id"),
-        (&arguments.session, "/request/session"),
-    ];
-    let is_wanted = |entry: &Entry| {
-        let holds = |wanted: &String| {
-            ["/request/command", "/verdict/audit", "/verdict/summary", "/refused"]
-                .iter()
-                .any(|field| text(entry, field).contains(wanted))
-        };
-        exact.iter().all(|(wanted, field)| {
-            wanted.as_ref().is_none_or(|wanted| {
-                wanted == text(entry, field) || wanted == text(entry, field.trim_start_matches("/verdict"))
-            })
-        }) && arguments.scope.holds_entry(entry)
-            && arguments.grep.as_ref().is_none_or(holds)
-    };
-    let limit = if arguments.all { usize::MAX } else { arguments.limit };
-    let last_of = |all: &mut dyn Iterator<Item = Result<Entry>>| {
-        let mut kept = VecDeque::new();
-        for entry in all
-            .filter_map(|entry| entry.inspect_err(|error| crate::complain(&format!("skipped {error}"))).ok())
-            .filter(is_wanted)
-        {
-            kept.push_back(entry);
-            kept.drain(..kept.len().saturating_sub(limit));
-        }
-        Vec::from(kept)
-    };
-    let mut entries = last_of(
-        &mut ledger.as_ref().map(Ledger::entries).transpose()?.into_iter().flatten().map(|entry| Ok(entry?)),
-    );
+    let own = ledger.as_ref().map(Ledger::entries).transpose()?.into_iter().flatten();
+    let mut entries = arguments.last_wanted(own.map(|entry| Ok(entry?)));
     if let Some(service) = &service {
         let own_key = ledger.map(|_| service.signer.public_key());
-        entries.extend(last_of(&mut served(service, own_key)));
+        entries.extend(arguments.last_wanted(served::entries(service, own_key)));
         entries.sort_by_key(|entry| entry.at);
-        entries.drain(..entries.len().saturating_sub(limit));
+        entries.drain(..entries.len().saturating_sub(arguments.limit()));
     }
     output.print(&entries, entries.iter().flat_map(lines))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// The service's entries, with each copy as the entry that it holds, but for those of the machine with `own_key`.
-fn served(service: &Records, own_key: Option<String>) -> impl Iterator<Item = Result<Entry>> {
-    let page = |after| Some(service.pool.read(|database| database.entries_after(after)));
-    let pages = std::iter::successors(page(0), move |last| page(last.as_ref().ok()?.last()?.seq));
-    let lines = pages.flat_map(|page| {
-        page.map_or_else(|error| vec![Err(error)], |stored| stored.into_iter().map(Ok).collect())
-    });
-    let unwrapped = move |mut entry: Entry| match entry
-        .body
-        .get_mut("entry")
-        .filter(|_| entry.kind == "copy")
-        .map(Value::take)
-    {
-        Some(_) if own_key.as_deref() == Some(text(&entry, "/machine")) => None,
-        Some(inner) => Some(serde_json::from_value(inner)),
-        None => Some(Ok(entry)),
-    };
-    lines.filter_map(move |stored| {
-        (|| Ok(unwrapped(serde_json::from_str(&stored?.line)?).transpose()?))().transpose()
-    })
+impl Arguments {
+    fn limit(&self) -> usize {
+        if self.all { usize::MAX } else { self.limit }
+    }
+
+    fn wants(&self, entry: &Entry) -> bool {
+        // A verdict has these fields under `verdict`, and what followed from it has them at the top.
+        let exact = [
+            (&self.decision, &["/verdict/decision", "/decision"][..]),
+            (&self.row, &["/verdict/row", "/row"]),
+            (&self.id, &["/verdict/id", "/id"]),
+            (&self.session, &["/request/session"]),
+        ];
+        let is_in =
+            |wanted: &String, fields: &[&str]| fields.iter().any(|field| text(entry, field) == wanted);
+        let is_mentioned = |wanted: &String| SEARCHED.iter().any(|field| text(entry, field).contains(wanted));
+        exact.iter().all(|(wanted, fields)| wanted.as_ref().is_none_or(|wanted| is_in(wanted, fields)))
+            && self.scope.holds_entry(entry)
+            && self.grep.as_ref().is_none_or(is_mentioned)
+    }
+
+    fn last_wanted(&self, all: impl Iterator<Item = Result<Entry>>) -> Vec<Entry> {
+        let readable = all
+            .filter_map(|entry| entry.inspect_err(|error| crate::complain(&format!("skipped {error}"))).ok());
+        let mut kept = VecDeque::new();
+        for entry in readable.filter(|entry| self.wants(entry)) {
+            kept.push_back(entry);
+            kept.drain(..kept.len().saturating_sub(self.limit()));
+        }
+        kept.into()
+    }
 }
 
 fn lines(entry: &Entry) -> Vec<String> {

@@ -5,6 +5,7 @@ pub mod log;
 mod past;
 mod progress;
 pub mod replay;
+mod served;
 pub mod stats;
 mod tally;
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::Scope;
 use super::past::{self, Past, Warnings};
-use super::tally::{Tally, Totals};
+use super::tally::{LEFT_TO_HARNESS, Tally, Totals, count_lines};
 use crate::cli::output::Output;
 
 #[derive(Serialize, Default)]
@@ -71,12 +71,10 @@ pub fn run(scope: &Scope, output: Output) -> Result<ExitCode> {
         (others.since_learned, "Asks that learned rows now cover"),
         (others.open, "Open questions"),
         (others.watched, "Only watched"),
-        (others.left_to_harness, "Calls left to the harness, since no row covers their tool"),
+        (others.left_to_harness, LEFT_TO_HARNESS),
     ];
     let mut lines = vec![format!("{}: {}.", count(totals.total, "verdict"), totals.headline())];
-    lines.extend(
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")),
-    );
+    lines.extend(count_lines(&counts));
     lines.extend(totals.cause_lines());
     output.print(&Stats { totals, others }, lines)?;
     Ok(ExitCode::SUCCESS)

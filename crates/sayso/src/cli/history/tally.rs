@@ -9,6 +9,7 @@ use serde::Serialize;
 
 /// How many of a cause's rows are shown.
 const NEEDS_SHOWN: usize = 5;
+pub const LEFT_TO_HARNESS: &str = "Calls left to the harness, since no row covers their tool";
 
 #[derive(Default)]
 pub struct Tally {
@@ -120,4 +121,9 @@ impl Totals {
         }
         lines
     }
+}
+
+/// A line for each count that is not zero.
+pub fn count_lines(counts: &[(usize, &str)]) -> impl Iterator<Item = String> {
+    counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}"))
 }
