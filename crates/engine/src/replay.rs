@@ -1,6 +1,7 @@
 //! Judges past requests by the parse, against the files as they are now. Nothing is run, asked or recorded.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::thread;
 
 use sayso_core::machine::Git;
@@ -28,8 +29,22 @@ pub struct Replayed {
     pub policies: Vec<String>,
 }
 
-/// A request's own fault spoils only that request. Its text is the cause.
-pub type Outcome = Result<Replayed, String>;
+/// Why a request has no answer. One fault can spoil all the requests of a workspace or of a thread.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Unjudged {
+    #[error(transparent)]
+    Engine(Arc<EngineError>),
+    #[error("Sayso hit an internal error")]
+    Internal,
+}
+
+impl From<EngineError> for Unjudged {
+    fn from(error: EngineError) -> Self {
+        Self::Engine(Arc::new(error))
+    }
+}
+
+pub type Outcome = Result<Replayed, Unjudged>;
 
 impl Engine {
     /// An outcome for each request, in order. The first of a request's `workspace` is where its session began.
@@ -37,19 +52,13 @@ impl Engine {
         let threads = thread::available_parallelism().map_or(1, usize::from);
         thread::scope(|scope| {
             let shares = requests.chunks(requests.len().div_ceil(threads).max(1));
-            let workers: Vec<_> = shares
-                .map(|share| {
-                    (
-                        share.len(),
-                        thread::Builder::new()
-                            .stack_size(STACK)
-                            .spawn_scoped(scope, || self.replay_share(share)),
-                    )
-                })
-                .collect();
+            let start = |share| {
+                thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || self.replay_share(share))
+            };
+            let workers = Vec::from_iter(shares.map(|share| (share.len(), start(share))));
             let finished = workers.into_iter().map(|(length, worker)| {
                 let outcomes = worker.ok().and_then(|worker| worker.join().ok());
-                outcomes.unwrap_or_else(|| vec![Err("Sayso hit an internal error".to_owned()); length])
+                outcomes.unwrap_or_else(|| vec![Err(Unjudged::Internal); length])
             });
             finished.flatten().collect()
         })
@@ -67,7 +76,7 @@ impl Engine {
         for (start, requests) in by_start {
             let (positions, requests): (Vec<_>, Vec<_>) = requests.into_iter().unzip();
             let replayed = self.replay_from(start, &requests);
-            let replayed = replayed.unwrap_or_else(|error| vec![Err(error.to_string()); requests.len()]);
+            let replayed = replayed.unwrap_or_else(|error| vec![Err(error.into()); requests.len()]);
             outcomes.extend(positions.into_iter().zip(replayed));
         }
         outcomes.sort_by_key(|(position, _)| *position);
@@ -82,7 +91,7 @@ impl Engine {
         self.with_catalog(|catalog| {
             let (places, allowed) = (workspace.places.clone(), HashMap::new());
             let mut site = Site { engine: self, policy, machine, catalog, places, allowed };
-            requests.iter().map(|request| site.replay(request).map_err(|error| error.to_string())).collect()
+            requests.iter().map(|request| site.replay(request).map_err(Unjudged::from)).collect()
         })
     }
 }

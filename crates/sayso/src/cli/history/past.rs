@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use sayso_core::{Decision, Request};
 use sayso_ledger::{Entry, Ledger};
 use sayso_transcripts::{Seen, Transcript};
@@ -54,15 +54,15 @@ impl Warnings {
 }
 
 /// A call, or the place and the cause of what could not be read.
-pub type Item = Result<Past, String>;
+pub type Item = Result<Past>;
 
 pub fn in_ledger<'s>(ledger: &Ledger, scope: &'s Scope) -> Result<impl Iterator<Item = Item> + use<'s>> {
     let mut starts = HashMap::new();
     Ok(ledger.entries()?.filter_map(move |entry| match entry {
-        Err(error) => Some(Err(error.to_string())),
+        Err(error) => Some(Err(error.into())),
         Ok(entry) if entry.kind != "verdict" => None,
         Ok(entry) => match verdict_in(&entry) {
-            Err(cause) => Some(Err(format!("the ledger's entry {}: {cause}", entry.seq))),
+            Err(cause) => Some(Err(anyhow!("the ledger's entry {}: {cause}", entry.seq))),
             Ok(mut past) => {
                 let Request { session, cwd, workspace, .. } = &mut past.request;
                 workspace.extend(
@@ -91,11 +91,11 @@ pub fn in_transcripts(files: Vec<PathBuf>, scope: &Scope) -> impl Iterator<Item 
         let name = file.display().to_string();
         let (transcript, unopened) = match File::open(&file) {
             Ok(file) => (Some(Transcript::new(BufReader::with_capacity(1 << 16, file))), None),
-            Err(cause) => (None, Some(Err(format!("{name}: {cause}")))),
+            Err(cause) => (None, Some(Err(anyhow!("{name}: {cause}")))),
         };
         let calls = transcript.into_iter().flatten();
         calls
-            .map(move |call| call.map_err(|damaged| format!("{name}:{}: {}", damaged.line, damaged.cause)))
+            .map(move |call| call.map_err(|damaged| anyhow!("{name}:{}: {}", damaged.line, damaged.cause)))
             .chain(unopened)
     });
     let mut seen = Seen::default();
