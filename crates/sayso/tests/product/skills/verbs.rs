@@ -51,6 +51,14 @@ fn inspect_shows_the_delta_and_changes_nothing() {
 }
 
 #[test]
+fn a_command_after_a_continued_line_keeps_its_own_number() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    world.describe("```\ngit log \\\n-1\ngit status\n```");
+    let report = world.sayso(&["skill", "inspect", FOLDER, "--no-rehearsal", "--json"]).exits(0).json();
+    assert_eq!([0, 1].map(|step| &report["commands"][step]["line"]), [6, 8]);
+}
+
+#[test]
 fn init_drafts_the_rows_that_leave_no_delta_but_for_the_dangerous() {
     let world = World::with_skill(None);
     world.describe(&format!("{USAGE}\n\n`curl https://api.example/fonts -o out/fonts/a.ttf`"));
@@ -103,6 +111,31 @@ fn a_person_can_add_replace_lift_and_revoke_rows() {
     world.expect_under_skill("allow  touch out/a\nskill  touch src/a");
     accept(&["--allow", "write ../x"]).exits(2).complains("holds `..`");
     accept(&["--allow", "everything"]).exits(2).complains("is not a row");
+}
+
+#[test]
+fn revoking_makes_an_accepted_change_a_change_again() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    let accept = |flags: &[&str]| world.sayso(&[&["skill", "accept", FOLDER], flags].concat()).exits(0);
+    world.expect_under_skill("allow  mkdir out");
+    world.in_skill("more.md", "");
+    accept(&[]);
+    accept(&["--allow", "write docs/"]);
+    assert_eq!(accept(&["--revoke", "--json"]).json()["standing"], "changed");
+    world.expect_under_skill("skill  mkdir out");
+    accept(&[]);
+    world.expect_under_skill("allow  mkdir out\nskill  touch docs/a");
+}
+
+#[test]
+fn rows_that_are_revoked_after_a_change_are_not_carried_over() {
+    let world = World::with_skill(Some(WRITES_OUT));
+    let accept = |flags: &[&str]| world.sayso(&[&["skill", "accept", FOLDER], flags].concat()).exits(0);
+    accept(&["--all"]);
+    world.in_skill("more.md", "");
+    accept(&["--revoke"]);
+    accept(&[]);
+    world.expect_under_skill("allow  mkdir out\nskill  touch src/a");
 }
 
 #[test]
