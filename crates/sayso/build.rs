@@ -1,9 +1,26 @@
-//! Links the unwinder into the program, since loading `libgcc_s` is a measurable part of a hook's time.
+//! Links the program to start quickly, since loading it is most of a hook's time. `docs/measurements.md` gives each gain.
+
+use std::env;
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    let is = |key: &str, value: &str| std::env::var(key).is_ok_and(|found| found == value);
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") {
-        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state");
+    println!("cargo::rerun-if-changed=hook.ld");
+    println!("cargo::rerun-if-env-changed=SAYSO_PIE");
+    let value = |key: &str| env::var(key).unwrap_or_default();
+    let link = |argument: &str| println!("cargo::rustc-link-arg-bins={argument}");
+    if value("CARGO_CFG_TARGET_OS") != "linux" || value("CARGO_CFG_TARGET_ENV") != "gnu" {
+        return;
+    }
+    // The unwinder, in place of loading `libgcc_s`.
+    link("-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state");
+
+    // Other linkers, and a user's own flags, may not agree with these.
+    let is_usual = value("CARGO_CFG_TARGET_ARCH") == "x86_64"
+        && value("RUSTC_LINKER").is_empty()
+        && value("CARGO_ENCODED_RUSTFLAGS").is_empty();
+    if is_usual && value("PROFILE") == "release" {
+        link(&format!("-T{}/hook.ld", value("CARGO_MANIFEST_DIR")));
+        if value("SAYSO_PIE").is_empty() {
+            link("-no-pie");
+        }
     }
 }

@@ -257,14 +257,18 @@ impl<'e, 'a> Parser<'e, 'a> {
         let sets = usages.flat_map(|usage| {
             [&usage.flags].into_iter().chain(usage.sets.iter().filter_map(|set| entry.sets.get(*set)))
         });
+        // Searching a long list is quicker than splitting it.
+        let mark = if by_family { "*" } else { name.trim_start_matches('-') };
         let is_spelled = |spellings: &str| {
-            spellings.split(' ').any(|spelling| match (by_family, entry.style) {
-                (true, _) => spelling.ends_with('*') && wildcard::matches(spelling, name),
-                (false, Style::Words) if name.len() > 3 || name.starts_with("--") => {
-                    !spelling.is_empty() && spelling.trim_start_matches('-') == name.trim_start_matches('-')
-                }
-                (false, _) => spelling == name,
-            })
+            spellings.contains(mark)
+                && spellings.split(' ').any(|spelling| match (by_family, entry.style) {
+                    (true, _) => spelling.ends_with('*') && wildcard::matches(spelling, name),
+                    (false, Style::Words) if name.len() > 3 || name.starts_with("--") => {
+                        !spelling.is_empty()
+                            && spelling.trim_start_matches('-') == name.trim_start_matches('-')
+                    }
+                    (false, _) => spelling == name,
+                })
         };
         sets.into_iter().find_map(|FlagSet { switches, options, flags }| {
             let flag = flags
