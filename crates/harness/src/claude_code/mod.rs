@@ -2,6 +2,7 @@
 
 mod event;
 mod folders;
+mod managed;
 mod plugins;
 mod rules;
 
@@ -79,7 +80,9 @@ impl Harness for ClaudeCode {
     }
 
     fn switched_off(&self, _: &Path, home: &Path, project: &Path) -> Result<Option<String>, SettingsError> {
-        first_that_disables_hooks([self.user_file(home)].into_iter().chain(self.project_files(project)))
+        let own =
+            first_that_disables_hooks([self.user_file(home)].into_iter().chain(self.project_files(project)))?;
+        Ok(managed::switched_off(Path::new(MANAGED_FOLDER), &self.folder(home))?.or(own))
     }
 
     fn guest(&self, payload: &Payload) -> Option<&'static dyn Harness> {

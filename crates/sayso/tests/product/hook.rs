@@ -135,6 +135,9 @@ fn install_is_seen_by_doctor_and_undone_by_uninstall() {
         assert_eq!(world.sayso(&["install", "claude-code", "--json"]).json()["change"], change);
     }
     assert_eq!((hook_status(), world.sayso(&["doctor"]).code), (json!("ok"), 0));
+    world.write("../.claude/remote-settings.json", "{\"allowManagedHooksOnly\": true}");
+    assert_eq!(hook_status(), "fault");
+    world.write("../.claude/remote-settings.json", "{}");
     world.write(".claude/settings.json", "{\"disableAllHooks\": true}");
     assert_eq!((hook_status(), world.sayso(&["doctor"]).code), (json!("fault"), 1));
     assert_eq!(world.sayso(&["uninstall", "claude-code"]).code, 0);

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::RuleFlags;
 use crate::SettingsError;
-use crate::settings::{files_in, text_of, without_bom};
+use crate::claude_code::managed;
+use crate::settings::{text_of, without_bom};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
@@ -60,15 +61,11 @@ impl RuleSources<'_> {
     /// Each file with its roots.
     fn files(&self) -> Result<Vec<(PathBuf, Vec<PathBuf>)>, SettingsError> {
         let Self { config_dir, project, managed, .. } = *self;
-        let folder = managed.join("managed-settings.d");
-        let mut drop_ins = files_in(&folder, "json")?;
-        drop_ins.retain(|file| !file.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
-        let managed_files = [managed.join("managed-settings.json"), config_dir.join("remote-settings.json")];
         let named_files =
             self.flags.iter().flat_map(|flags| &flags.settings_files).map(|file| project.join(file));
 
         let mut files = Vec::new();
-        for file in managed_files.into_iter().chain(drop_ins).chain(named_files) {
+        for file in managed::files(managed, config_dir)?.into_iter().chain(named_files) {
             let roots = [project].into_iter().chain(file.parent()).map(Path::to_owned).collect();
             files.push((file, roots));
         }
