@@ -71,7 +71,8 @@ impl Pool {
         loop {
             let database = pool.get().map_err(|error| self.address.error(error))?;
             match work(&database) {
-                Err(_) if tries_left > 0 && database.link.is_closed() => tries_left -= 1,
+                // Some callers carry a failure inside an `Ok`.
+                _ if tries_left > 0 && database.link.is_closed() => tries_left -= 1,
                 done => return done.map(|done| (done, database)),
             }
         }

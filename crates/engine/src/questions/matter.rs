@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::{Action, Origin, in_hours};
 use crate::record::id_from;
-use crate::{Engine, EngineError, Workspace, careful_git};
+use crate::{Engine, EngineError, Git, Workspace};
 
 const SEAL: &str = "seal";
 
@@ -133,18 +133,8 @@ impl Engine {
         if matter.revisions.is_empty() {
             return Ok(false);
         }
-        let places = self.workspace(&action.workspace, &[])?.places;
-        let commit_of = |name: &str| {
-            let mut git = careful_git(&places, &self.folders.home, &[])?;
-            git.args(["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-            Some(
-                String::from_utf8(git.current_dir(&action.workspace).output().ok()?.stdout)
-                    .ok()?
-                    .trim()
-                    .to_owned(),
-            )
-        };
-        Ok(matter.revisions.iter().any(|(name, commit)| commit_of(name).as_ref() != Some(commit)))
+        let git = Git::new(self, &self.workspace(&action.workspace, &[])?, |_| {});
+        Ok(matter.revisions.iter().any(|(name, commit)| git.commit_of(name).as_ref() != Some(commit)))
     }
 
     pub(super) fn seal(

@@ -13,14 +13,10 @@ use sayso_engine::questions::{Action, Question};
 use super::output::Output;
 
 fn how_to_answer((question, action): &(Question, Action)) -> String {
-    let Some(decisions) = action.form().and_then(|form| form.get("decisions")?.as_array()) else {
-        return answer_line(&question.id, &action.verdict.choices);
-    };
-    format!(
-        "sayso process decide {} {}",
-        question.id,
-        Vec::from_iter(decisions.iter().filter_map(|word| word.as_str())).join("|")
-    )
+    match action.form() {
+        Some(form) => sayso_process::Form(form).command(&question.id),
+        None => answer_line(&question.id, &action.verdict.choices),
+    }
 }
 
 pub fn list(output: Output) -> Result<ExitCode> {
