@@ -55,6 +55,11 @@ pub enum Mount {
     Writable,
 }
 
+/// Whether the path lies in one of the kernel's own file systems, which take no mount and no overlay.
+pub(crate) fn is_kernels(path: &str) -> bool {
+    ["/dev", "/proc", "/sys"].iter().any(|top| path::is_within(path, top))
+}
+
 /// The mount that each rule needs on a machine that is read-only to begin with.
 pub fn mounts_for(rules: &[PathRule]) -> Vec<Option<Mount>> {
     let mut above: Vec<(&str, bool, Mount)> = Vec::new();
@@ -63,9 +68,8 @@ pub fn mounts_for(rules: &[PathRule]) -> Vec<Option<Mount>> {
         while above.pop_if(|(folder, ..)| !path::is_within(path, folder)).is_some() {}
         let (is_open, nearest) =
             above.last().map_or((false, Mount::ReadOnly), |(_, is_open, mount)| (*is_open, *mount));
-        let is_special = ["/dev", "/proc", "/sys"].iter().any(|special| path::is_within(path, special));
         let wanted = match access {
-            _ if is_special => nearest,
+            _ if is_kernels(path) => nearest,
             Access::Hidden if is_open => Mount::Cover,
             Access::Hidden => nearest,
             Access::Read => Mount::ReadOnly,

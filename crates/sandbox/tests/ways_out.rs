@@ -13,7 +13,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use sayso_sandbox::{Caps, ChangeKind, Ending, Event, Report, Twin, rehearse};
+use sayso_sandbox::{Caps, ChangeKind, Ending, Event, Report, Twin, Unavailable, rehearse};
 use tempfile::TempDir;
 
 /// `work/` has an overlay and `real/` has none. `work/vault` is hidden, and `*.secret` is refused by name.
@@ -41,9 +41,13 @@ impl Scene {
     }
 
     fn run(&self, script: &str) -> Report {
+        self.run_in("work", script).unwrap_or_else(|error| panic!("{error}; {}", error.fix))
+    }
+
+    fn run_in(&self, folder: &str, script: &str) -> Result<Report, Unavailable> {
         let twin = Twin {
             command: &["/bin/bash", "-c", script].map(str::to_owned),
-            cwd: &self.at("work"),
+            cwd: &self.at(folder),
             environment: &[
                 format!("PATH={}", env::var("PATH").unwrap()),
                 "PYTHONDONTWRITEBYTECODE=1".to_owned(),
@@ -56,7 +60,7 @@ impl Scene {
             has_decoy_input: false,
             as_on_older_kernel: self.as_on_older_kernel,
         };
-        rehearse(&twin).unwrap_or_else(|error| panic!("{error}; {}", error.fix))
+        rehearse(&twin)
     }
 
     fn python(&self, code: &str) -> Report {
@@ -273,4 +277,10 @@ fn a_real_folder_can_be_renamed() {
     let report = scene.python("os.rename('sub', 'moved')\nprint(os.listdir('moved'), os.path.exists('sub'))");
     assert_eq!((printed(&report).as_str(), report.distortions.len()), ("['b.txt'] False\n", 0));
     assert!(fs::metadata(scene.at("work/sub/b.txt")).is_ok());
+}
+
+#[test]
+fn a_twin_that_cannot_start_names_the_step() {
+    let cause = Scene::new().run_in("absent", "true").unwrap_err().cause;
+    assert!(cause.starts_with("cannot enter the working folder: No such file"), "{cause}");
 }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use sayso_core::path;
 
 use super::listener::Stopped;
-use super::paths;
+use super::{paths, procfs};
 
 /// The C library tries these for every lookup and log line, and does without them.
 const SYSTEM_SOCKETS: [&str; 5] =
@@ -53,7 +53,7 @@ pub fn read(call: &Stopped, root: &OwnedFd, pointer: u64, length: u64) -> io::Re
             let whole = if name.starts_with('/') {
                 name.into_owned()
             } else {
-                path::join(&paths::link_of(call.thread, "cwd")?, &name)
+                path::join(&procfs::link_of(call.thread, "cwd")?, &name)
             };
             Some(Address::Unix(paths::resolve(root, &whole, true).path))
         }
@@ -61,8 +61,17 @@ pub fn read(call: &Stopped, root: &OwnedFd, pointer: u64, length: u64) -> io::Re
     })
 }
 
-/// Whether a socket in a thread's network has this port.
-pub fn is_open(thread: u32, port: u16, listens: bool) -> bool {
+/// Whether a server listens on this port in the machine's own network.
+pub fn has_real_server(port: u16) -> bool {
+    is_open(std::process::id(), port, true)
+}
+
+/// Whether any socket in a thread's network has this port.
+pub fn is_bound(thread: u32, port: u16) -> bool {
+    is_open(thread, port, false)
+}
+
+fn is_open(thread: u32, port: u16, listens: bool) -> bool {
     let (tables, port) = (["tcp", "tcp6", "udp", "udp6"], format!(":{port:04X}"));
     let holds = |table: String| {
         table

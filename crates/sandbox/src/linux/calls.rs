@@ -77,12 +77,30 @@ pub enum Flags {
 }
 
 impl Flags {
-    pub fn of(self, call: &Stopped) -> std::io::Result<i32> {
-        Ok(match self {
+    pub fn of(self, call: &Stopped) -> std::io::Result<Opening> {
+        Ok(Opening(match self {
             Self::Argument(position) => call.argument(position) as i32,
             Self::Pointed(position) => call.word(call.argument(position))? as i32,
             Self::Creating => libc::O_CREAT | libc::O_WRONLY,
-        })
+        }))
+    }
+}
+
+/// The flags that a file is opened with.
+#[derive(Clone, Copy)]
+pub struct Opening(pub i32);
+
+impl Opening {
+    pub fn has(self, flags: i32) -> bool {
+        self.0 & flags == flags
+    }
+
+    pub fn reads(self) -> bool {
+        self.0 & libc::O_ACCMODE != libc::O_WRONLY
+    }
+
+    pub fn writes(self) -> bool {
+        self.0 & libc::O_ACCMODE != libc::O_RDONLY || self.has(libc::O_TRUNC)
     }
 }
 

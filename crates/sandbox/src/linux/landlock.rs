@@ -2,13 +2,14 @@
 
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 
-use rustix::fs::{self, FileType};
+use rustix::fs::FileType;
 use rustix::io::Result;
 
-use super::system::checked;
+use super::system::{checked, kind_of};
 
 /// Version 1 forbids every move between folders.
 pub const OLDEST_VERSION: i64 = 2;
+const HOLDS_TRUNCATION: i64 = 3;
 pub const CLOSES_PORTS: i64 = 4;
 /// The first version that can keep signals and abstract sockets inside.
 pub const HAS_SCOPES: i64 = 6;
@@ -58,15 +59,15 @@ impl Ruleset {
     /// Handles as much of `files`, `ports` and `scopes` as this version can.
     pub fn new(version: i64, files: u64, ports: u64, scopes: u64) -> Result<Self> {
         let before = |first: i64, rights: u64| if version < first { rights } else { 0 };
-        let files = files & !before(3, TRUNCATE) & !before(CLOSES_SOCKETS, RESOLVE_UNIX);
+        let files = files & !before(HOLDS_TRUNCATION, TRUNCATE) & !before(CLOSES_SOCKETS, RESOLVE_UNIX);
         let ports = ports & !before(CLOSES_PORTS, ports);
         let attributes = [files, ports, scopes & !before(HAS_SCOPES, scopes)];
-        // SAFETY: the array has the layout and the stated size of the attributes, and the result is a new descriptor.
+        // SAFETY: the array has the layout of the attributes, and the result is a new descriptor.
         let descriptor = unsafe {
             OwnedFd::from_raw_fd(checked(libc::syscall(
                 libc::SYS_landlock_create_ruleset,
                 &attributes,
-                24,
+                size_of_val(&attributes),
                 0,
             ))? as i32)
         };
@@ -75,7 +76,7 @@ impl Ruleset {
 
     /// Allows `rights` on a file, or on a folder and all beneath it.
     pub fn allow(&self, file: impl AsFd, rights: u64) -> Result<()> {
-        let is_folder = FileType::from_raw_mode(fs::fstat(&file)?.st_mode) == FileType::Directory;
+        let is_folder = kind_of(&file)? == FileType::Directory;
         let allowed =
             rights & self.files & if is_folder { u64::MAX } else { !(READ_FOLDER | CHANGE_FOLDERS) };
         if allowed == 0 {

@@ -8,6 +8,7 @@ mod landlock;
 pub mod lease;
 mod listener;
 mod paths;
+mod procfs;
 mod resolver;
 mod system;
 pub mod twin;

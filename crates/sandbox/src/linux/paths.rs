@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 
 use rustix::fs::{FileType, Mode, OFlags, ResolveFlags};
 use sayso_core::path;
 
 use super::calls::PathAt;
-
 use super::listener::Stopped;
+use super::procfs::{self, link_of};
+use super::system::kind_of;
 
 const MAX_LINKS: usize = 40;
 
@@ -17,17 +18,6 @@ pub struct Resolved {
     pub path: String,
     /// What the caller has there.
     pub kind: Option<FileType>,
-}
-
-pub fn link_of(thread: u32, name: &str) -> io::Result<String> {
-    Ok(fs::read_link(format!("/proc/{thread}/{name}"))?.to_string_lossy().into_owned())
-}
-
-pub fn process_of(thread: u32) -> Option<u32> {
-    fs::read_to_string(format!("/proc/{thread}/status"))
-        .ok()?
-        .lines()
-        .find_map(|line| line.strip_prefix("Tgid:")?.trim().parse().ok())
 }
 
 /// The absolute path as the caller spelled it. It is empty for a pipe or the like.
@@ -59,6 +49,11 @@ pub fn spelled(call: &Stopped, at: PathAt) -> io::Result<String> {
     Ok(if whole.starts_with('/') && !whole.ends_with(" (deleted)") { whole } else { String::new() })
 }
 
+/// The entry of `/dev` that `path` is or lies in, unless it may climb out again. It is empty for `/dev` itself.
+pub fn device_name(path: &str) -> Option<&str> {
+    path::relative(path, "/dev").filter(|_| !path.contains("/.."))?.split('/').next()
+}
+
 pub fn open(root: &OwnedFd, path: &str, flags: OFlags) -> rustix::io::Result<OwnedFd> {
     let open = || {
         rustix::fs::openat2(
@@ -86,20 +81,14 @@ pub fn resolve(root: &OwnedFd, spelled: &str, follows: bool) -> Resolved {
         Mode::empty(),
         ResolveFlags::IN_ROOT | ResolveFlags::NO_SYMLINKS,
     );
-    if let Ok(found) = direct.and_then(rustix::fs::fstat) {
-        return Resolved {
-            path: path::absolute("/", spelled),
-            kind: Some(FileType::from_raw_mode(found.st_mode)),
-        };
+    if let Ok(kind) = direct.and_then(kind_of) {
+        return Resolved { path: path::absolute("/", spelled), kind: Some(kind) };
     }
     let (mut known, mut rest, mut links_left) = (spelled.to_owned(), String::new(), MAX_LINKS);
     loop {
         let opened = open(root, &known, OFlags::NOFOLLOW).ok().and_then(|file| {
-            let found = fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd()))
-                .ok()?
-                .to_string_lossy()
-                .into_owned();
-            Some((FileType::from_raw_mode(rustix::fs::fstat(&file).ok()?.st_mode), found, file))
+            let found = fs::read_link(procfs::path_to(&file)).ok()?.to_string_lossy().into_owned();
+            Some((kind_of(&file).ok()?, found, file))
         });
         match opened {
             Some((FileType::Symlink, found, link))

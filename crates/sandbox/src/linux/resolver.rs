@@ -9,6 +9,8 @@ use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 
 use super::system::checked;
 
+/// What `/etc/resolv.conf` holds for the command.
+pub const SETTINGS: &str = "nameserver 127.0.0.1\n";
 /// A range that is reserved for tests (RFC 2544).
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 1);
 const MAX_NAMES: usize = 1024;
@@ -107,13 +109,25 @@ impl Names {
         if name == own_name || name == "localhost" || name.ends_with(".localhost") {
             return Some(Ipv4Addr::LOCALHOST);
         }
-        if name.ends_with(".arpa") || self.names.len() >= MAX_NAMES {
+        if name.ends_with(".arpa") {
             return None;
         }
-        let position = self.names.iter().position(|known| *known == name).unwrap_or_else(|| {
-            self.names.push(name);
-            self.names.len() - 1
-        });
+        if self.names.len() < MAX_NAMES && !self.names.contains(&name) {
+            self.names.push(name.clone());
+        }
+        let position = self.names.iter().position(|known| *known == name)?;
         Some(Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + position as u32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FIRST_ADDRESS, MAX_NAMES, Names};
+
+    #[test]
+    fn a_full_table_still_answers_for_the_names_in_it() {
+        let mut names = Names { names: (0..MAX_NAMES).map(|number| format!("{number}.example")).collect() };
+        assert_eq!(names.address_of("0.example".to_owned()), Some(FIRST_ADDRESS));
+        assert_eq!(names.address_of("new.example".to_owned()), None);
     }
 }

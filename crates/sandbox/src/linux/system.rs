@@ -1,4 +1,4 @@
-//! System calls that the twin and the door both make. Only `map_ids` and `receive` allocate.
+//! System calls that the twin and the door both make. Only `map_ids` and `receive` allocate, and `open_path` for a long `str`.
 
 use std::ffi::CStr;
 use std::fs;
@@ -6,11 +6,13 @@ use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 
+use rustix::fs::{FileType, Mode, OFlags};
 use rustix::io::{Errno, Result};
+use rustix::mount::{self, MountPropagationFlags};
 use rustix::net::{
     self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage,
 };
-use rustix::process::{self, Pid, Resource, Rlimit};
+use rustix::process::{self, Pid, Resource, Rlimit, WaitOptions, WaitStatus};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 /// Where a child keeps its socket to Sayso. The twin's filter lets it be written to unobserved.
@@ -25,8 +27,16 @@ pub fn checked(result: i64) -> Result<i64> {
 }
 
 pub fn borrowed(fd: i32) -> BorrowedFd<'static> {
-    // SAFETY: only called for descriptors that this process opened at fixed numbers and has not closed.
+    // SAFETY: callers name a fixed number, in a fork that has one thread, so nothing closes or reuses it meanwhile.
     unsafe { BorrowedFd::borrow_raw(fd) }
+}
+
+pub fn open_path(path: impl rustix::path::Arg) -> Result<OwnedFd> {
+    rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
+}
+
+pub fn kind_of(file: impl AsFd) -> Result<FileType> {
+    Ok(FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode))
 }
 
 pub fn exit(code: i32) -> ! {
@@ -50,17 +60,32 @@ pub fn close_all_but_streams(flags: u32) -> Result<()> {
     close_range(CONTROL, u32::MAX, flags)
 }
 
-/// Gives 0 in the child.
-pub fn fork(flags: i32) -> Result<i64> {
+/// Gives `None` in the child.
+pub fn fork(flags: i32) -> Result<Option<Pid>> {
     // SAFETY: with no new stack this is a fork, and a child of a process with threads keeps to system calls.
     checked(unsafe { libc::syscall(libc::SYS_clone, (flags | libc::SIGCHLD) as libc::c_ulong, 0, 0, 0, 0) })
+        .map(|pid| Pid::from_raw(pid as i32))
+}
+
+pub fn reap(child: Pid) -> Option<WaitStatus> {
+    Some(rustix::io::retry_on_intr(|| process::waitpid(Some(child), WaitOptions::empty())).ok()??.1)
+}
+
+/// The code that a shell would report.
+pub fn exit_code(status: WaitStatus) -> Option<i32> {
+    status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal))
+}
+
+/// Mounts that the person makes later stay out, since they would come in writable.
+pub fn make_mounts_private() -> Result<()> {
+    mount::mount_change(c"/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
 }
 
 /// Makes the mount at `path` read-only with all beneath it. An empty path means `under` itself.
 pub fn make_read_only(under: BorrowedFd<'_>, path: &CStr) -> Result<()> {
     let attributes: [u64; 4] = [libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID, 0, 0, 0];
     let flags = libc::AT_RECURSIVE | libc::AT_EMPTY_PATH;
-    // SAFETY: the array has the layout and the stated size of `struct mount_attr`.
+    // SAFETY: the array has the layout of `struct mount_attr`.
     checked(unsafe {
         libc::syscall(
             libc::SYS_mount_setattr,
@@ -68,7 +93,7 @@ pub fn make_read_only(under: BorrowedFd<'_>, path: &CStr) -> Result<()> {
             path.as_ptr(),
             flags,
             attributes.as_ptr(),
-            32,
+            size_of_val(&attributes),
         )
     })
     .map(drop)

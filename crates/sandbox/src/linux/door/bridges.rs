@@ -11,7 +11,7 @@ use std::time::Duration;
 use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 
 use super::launch::{Launched, PROXY_PORT};
-use crate::linux::address::is_open;
+use crate::linux::address::has_real_server;
 use crate::linux::{resolver, system};
 use crate::{Carrier, Route};
 
@@ -68,7 +68,7 @@ impl<'a> Bridges<'a> {
             // No call will say when these are wanted.
             None if launched.listener.is_none() => {
                 bridges.lead_out((Ipv4Addr::LOCALHOST, PROXY_PORT).into(), Route::Proxy)?;
-                for port in ports.iter().filter(|port| is_open(std::process::id(), **port, true)) {
+                for port in ports.iter().filter(|port| has_real_server(**port)) {
                     bridges.lead_out(
                         (Ipv4Addr::LOCALHOST, *port).into(),
                         Route::Host("localhost".to_owned(), *port),
@@ -144,7 +144,7 @@ impl<'a> Bridges<'a> {
         let make = || net::socket_with(family, SocketType::STREAM, SocketFlags::CLOEXEC, None);
         let Some(network) = &self.launched.network else { return Ok(make()?) };
         let (line, inner_line) = system::socket_pair()?;
-        if system::fork(0)? == 0 {
+        if system::fork(0)?.is_none() {
             let entered = network
                 .namespaces
                 .iter()

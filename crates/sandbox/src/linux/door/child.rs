@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use rustix::fs::{self, FileType, Mode, OFlags};
+use rustix::fs::{self, FileType, OFlags};
 use rustix::process::{self, Resource};
 use rustix::thread::CapabilitySet;
 
@@ -15,7 +15,8 @@ use super::launch::READY;
 use super::mounts;
 use crate::linux::filter::Filter;
 use crate::linux::landlock::{self, Ruleset};
-use crate::linux::{resolver, system};
+use crate::linux::resolver;
+use crate::linux::system::{self, open_path};
 use crate::{Access, Confinement, SHELL_STATE};
 
 /// Harmless to share, or the command's own where it has namespaces.
@@ -58,7 +59,7 @@ fn set_up(child: &Child<'_>, control: &OwnedFd) -> io::Result<Infallible> {
         mounts::build(confinement, &sources, &ruleset)?;
     }
     for device in DEVICES {
-        if let Ok(device) = open_path(&format!("/dev/{device}")) {
+        if let Ok(device) = open_path(format!("/dev/{device}")) {
             step("allow a device", ruleset.allow(device, landlock::READ | landlock::WRITE))?;
         }
     }
@@ -95,10 +96,6 @@ fn set_up(child: &Child<'_>, control: &OwnedFd) -> io::Result<Infallible> {
     system::exit(125)
 }
 
-fn open_path(path: &str) -> rustix::io::Result<OwnedFd> {
-    fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())
-}
-
 fn rules(child: &Child<'_>, sources: &[Option<OwnedFd>]) -> rustix::io::Result<Ruleset> {
     let confinement = child.confinement;
     let when = |holds: bool, rights: u64| if holds { rights } else { 0 };
@@ -121,8 +118,7 @@ fn rules(child: &Child<'_>, sources: &[Option<OwnedFd>]) -> rustix::io::Result<R
     }
     // `/dev/stdout` opens the stream's own file again, wherever that lies. A pipe needs no rule and takes none.
     for stream in (0..3).map(system::borrowed) {
-        let is_folder = fs::fstat(stream)
-            .is_ok_and(|found| FileType::from_raw_mode(found.st_mode) == FileType::Directory);
+        let is_folder = system::kind_of(stream) == Ok(FileType::Directory);
         let mode = fs::fcntl_getfl(stream).unwrap_or(OFlags::RDONLY) & OFlags::ACCMODE;
         let rights =
             when(mode != OFlags::WRONLY, landlock::READ) | when(mode != OFlags::RDONLY, landlock::WRITE);

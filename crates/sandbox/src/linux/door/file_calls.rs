@@ -6,12 +6,12 @@ use std::os::fd::OwnedFd;
 use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags};
 use sayso_core::path;
 
-use super::Review;
+use super::answering::{Review, Stop};
 use super::child::DEVICES;
-use super::keeper::Stop;
-use crate::linux::calls::{Call, Flags, Made, PathAt};
+use crate::linux::calls::{Call, Flags, Made, Opening, PathAt};
 use crate::linux::listener::{Answer, Stopped};
 use crate::linux::paths::{self, Resolved};
+use crate::linux::procfs;
 use crate::{Deed, Refused};
 
 struct Files<'a> {
@@ -62,7 +62,8 @@ pub fn review(call: &Stopped, kind: Call, root: &OwnedFd, review: Review<'_>) ->
             let keeps = matches!(kind, Call::Link { .. });
             if let (Some(from), Some(to)) = (existing(from, keeps)?, files.resolve(to, false)?) {
                 review(Deed::Rename { from: &from.path, to: &to.path, keeps })?;
-                if matches!(kind, Call::Rename { flags: Some(flags), .. } if call.argument(flags) & u64::from(libc::RENAME_EXCHANGE) != 0)
+                if let Call::Rename { flags: Some(flags), .. } = kind
+                    && call.argument(flags) & u64::from(libc::RENAME_EXCHANGE) != 0
                 {
                     review(Deed::Rename { from: &to.path, to: &from.path, keeps })?;
                 }
@@ -101,9 +102,8 @@ impl Files<'_> {
     /// `None` for a pipe, a stream or a harmless device. What a cover hides has the kind of the real file.
     fn resolve_spelled(&self, spelled: &str, follows: bool) -> Option<Resolved> {
         let is_device = |file: &str| {
-            let name = path::relative(file, "/dev").and_then(|rest| rest.split('/').next());
-            name.is_some_and(|name| DEVICES.contains(&name) || name.starts_with("std") || name == "console")
-                && !file.contains("/..")
+            paths::device_name(file)
+                .is_some_and(|name| DEVICES.contains(&name) || name.starts_with("std") || name == "console")
         };
         // A link in the shared memory folder can lead anywhere.
         let mut file = (!spelled.is_empty() && (!is_device(spelled) || spelled.starts_with("/dev/shm/")))
@@ -116,17 +116,17 @@ impl Files<'_> {
 
     fn open(&self, at: PathAt, given: Flags, review: Review<'_>) -> Result<Answer, Stop> {
         let flags = given.of(self.call)?;
-        if flags & libc::O_PATH != 0 {
+        if flags.has(libc::O_PATH) {
             return Ok(Answer::Continue);
         }
         let spelled = paths::spelled(self.call, at)?;
         // Searches along a path miss far more often than they hit.
-        let is_absent = flags & libc::O_CREAT == 0
+        let is_absent = !flags.has(libc::O_CREAT)
             && rustix::fs::lstat(&spelled).is_err()
             && paths::open(self.root, &spelled, OFlags::NOFOLLOW)
                 .is_err_and(|error| error == rustix::io::Errno::NOENT);
         let file =
-            (!is_absent).then(|| self.resolve_spelled(&spelled, flags & libc::O_NOFOLLOW == 0)).flatten();
+            (!is_absent).then(|| self.resolve_spelled(&spelled, !flags.has(libc::O_NOFOLLOW))).flatten();
         let Some(file) = file else { return Ok(Answer::Continue) };
         match self.review_open(&file, flags, review) {
             Err(refused) if refused.is_lent => {
@@ -135,8 +135,8 @@ impl Files<'_> {
                 } else {
                     0o600
                 };
-                let mode = Mode::from_raw_mode(if flags & libc::O_CREAT == 0 { 0 } else { mode });
-                let flags = OFlags::from_bits_truncate(flags as u32) | OFlags::NONBLOCK;
+                let mode = Mode::from_raw_mode(if flags.has(libc::O_CREAT) { mode } else { 0 });
+                let flags = OFlags::from_bits_truncate(flags.0 as u32) | OFlags::NONBLOCK;
                 Ok(Answer::Give(rustix::fs::openat2(
                     CWD,
                     &file.path,
@@ -149,23 +149,22 @@ impl Files<'_> {
         }
     }
 
-    fn review_open(&self, file: &Resolved, flags: i32, review: Review<'_>) -> Result<(), Refused> {
-        let has = |flag: i32| flags & flag == flag;
-        let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
+    fn review_open(&self, file: &Resolved, flags: Opening, review: Review<'_>) -> Result<(), Refused> {
         match file.kind {
-            None if has(libc::O_CREAT) && is_new(file) => review(Deed::Create(&file.path))?,
+            None if flags.has(libc::O_CREAT) && is_new(file) => review(Deed::Create(&file.path))?,
             None | Some(FileType::Symlink) => {}
-            Some(_) if has(libc::O_CREAT | libc::O_EXCL) || self.is_own_stream(&file.path, writes) => {}
-            Some(FileType::Directory) if has(libc::O_TMPFILE) => {
+            Some(_) if flags.has(libc::O_CREAT | libc::O_EXCL) => {}
+            Some(_) if flags.writes() && self.is_own_stream(&file.path) => {}
+            Some(FileType::Directory) if flags.has(libc::O_TMPFILE) => {
                 review(Deed::Make(&path::join(&file.path, ".tmp")))?
             }
             Some(FileType::Directory) if file.path == "/dev" => {}
             Some(FileType::Directory) => review(Deed::List(&file.path))?,
             Some(_) => {
-                if writes {
+                if flags.writes() {
                     review(Deed::Write(&file.path))?;
                 }
-                if flags & libc::O_ACCMODE != libc::O_WRONLY {
+                if flags.reads() {
                     review(Deed::Read(&file.path))?;
                 }
             }
@@ -174,10 +173,9 @@ impl Files<'_> {
     }
 
     /// `/dev/fd/1` names whatever file the output goes to, and the kernel's rules decide that.
-    fn is_own_stream(&self, file: &str, writes: bool) -> bool {
-        writes
-            && ["fd/1", "fd/2"]
-                .iter()
-                .any(|stream| paths::link_of(self.call.thread, stream).is_ok_and(|own| own == file))
+    fn is_own_stream(&self, file: &str) -> bool {
+        ["fd/1", "fd/2"]
+            .iter()
+            .any(|stream| procfs::link_of(self.call.thread, stream).is_ok_and(|own| own == file))
     }
 }

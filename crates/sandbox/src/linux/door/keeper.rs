@@ -1,55 +1,30 @@
 //! The keeper: watches the command and all that it starts, until none of them is left.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{self, Pid, PidfdFlags, PidfdGetfdFlags, Signal, WaitOptions};
+use rustix::process::{self, Pid, Signal, WaitOptions};
 
+use super::answering::Answerer;
 use super::bridges::Bridges;
 use super::launch::{self, Launched, READY};
 use super::socket_calls::Sockets;
-use super::{ENDED, PASSED_SIGNALS, Review, file_calls};
-use crate::linux::calls::{self, Call};
-use crate::linux::listener::{Answer, Listener, Stopped};
-use crate::linux::{paths, system};
-use crate::{Confinement, Deed, Refused, Warden};
+use super::{ENDED, PASSED_SIGNALS};
+use crate::linux::{procfs, system};
+use crate::{Confinement, Warden};
 
 /// How long the last bytes of a connection may take, once the command has gone.
 const LAST_BYTES: Duration = Duration::from_millis(200);
-
-/// Why a call does not go ahead.
-pub enum Stop {
-    Refused(Refused),
-    Unseen(io::Error),
-}
-
-impl From<Refused> for Stop {
-    fn from(refused: Refused) -> Self {
-        Self::Refused(refused)
-    }
-}
-
-impl From<io::Error> for Stop {
-    fn from(error: io::Error) -> Self {
-        Self::Unseen(error)
-    }
-}
-
-impl From<rustix::io::Errno> for Stop {
-    fn from(error: rustix::io::Errno) -> Self {
-        Self::Unseen(error.into())
-    }
-}
 
 struct Keeper<'a> {
     launched: &'a Launched,
     warden: &'a dyn Warden,
     bridges: &'a Bridges<'a>,
-    sockets: Sockets<'a>,
+    answerer: Answerer<'a>,
     /// The line to the caller, while it waits.
     line: Option<&'a OwnedFd>,
     is_killing: bool,
@@ -76,7 +51,7 @@ pub fn keep(confinement: &Confinement<'_>, warden: &dyn Warden, line: &OwnedFd) 
         launched: &launched,
         warden,
         bridges: &bridges,
-        sockets,
+        answerer: Answerer { root: &launched.root, warden, sockets },
         line: Some(line),
         is_killing: false,
     };
@@ -100,18 +75,6 @@ fn close_inherited() {
             system::close_range(number, number as u32, 0).ok();
         }
     }
-}
-
-/// A copy of one of a stopped caller's descriptors.
-pub fn descriptor_of(call: &Stopped, number: i32) -> io::Result<OwnedFd> {
-    let process = paths::process_of(call.thread)
-        .and_then(|process| Pid::from_raw(process as i32))
-        .ok_or(rustix::io::Errno::SRCH)?;
-    Ok(process::pidfd_getfd(
-        process::pidfd_open(process, PidfdFlags::empty())?,
-        number,
-        PidfdGetfdFlags::empty(),
-    )?)
 }
 
 impl<'a> Keeper<'a> {
@@ -141,11 +104,13 @@ impl<'a> Keeper<'a> {
                 self.bridges.accept(entrance, scope);
             }
             match listener {
-                Some(listener) if calls.contains(PollFlags::IN) => self.answer_call(listener, scope),
+                Some(listener) if calls.contains(PollFlags::IN) => {
+                    self.answerer.answer_call(listener, self.line.is_some(), scope)
+                }
                 _ => listener = listener.filter(|_| calls.is_empty()),
             }
             if let Some(resolver) = resolver.filter(|_| !queries.is_empty()) {
-                self.sockets.looked_up.answer_query(resolver);
+                self.answerer.sockets.looked_up.answer_query(resolver);
             }
             if !caller.is_empty() {
                 self.pass_signal();
@@ -177,7 +142,7 @@ impl<'a> Keeper<'a> {
         let are_any_left = loop {
             match process::wait(WaitOptions::NOHANG) {
                 Ok(Some((pid, status))) if pid == self.launched.command => {
-                    code = status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal));
+                    code = system::exit_code(status);
                 }
                 Ok(Some(_)) => {}
                 waited => break waited.is_ok(),
@@ -191,99 +156,12 @@ impl<'a> Keeper<'a> {
         }
         are_any_left
     }
-
-    fn answer_call<'scope>(&mut self, listener: &'a Listener, scope: &'scope Scope<'scope, 'a>) {
-        let Some(call) = listener.receive() else { return };
-        let (warden, thread) = (self.warden, call.thread);
-        let review: Review<'_> =
-            &|deed| warden.review(deed, &|| paths::link_of(thread, "exe").unwrap_or_default());
-        let beyond =
-            |what: &str, is_routine| review(Deed::Beyond { what, is_routine }).err().unwrap_or_default();
-        let outcome = match calls::of(&call) {
-            Some(kind @ (Call::Reach(_) | Call::Bind | Call::Listen)) => {
-                match self.sockets.review(&call, kind, review) {
-                    Ok(Err(dial)) => {
-                        // A connection can take long, and other calls must not wait for it.
-                        scope.spawn(move || listener.answer(&call, dial()));
-                        return;
-                    }
-                    Ok(Ok(answer)) => Ok(answer),
-                    Err(stop) => Err(stop),
-                }
-            }
-            Some(Call::Socket) => Err(beyond("open a socket of that kind", true).into()),
-            Some(Call::Signal(number)) => review_signal(&call, number, review),
-            Some(Call::Privileged(power)) => Err(beyond(power, false).into()),
-            Some(kind) => file_calls::review(&call, kind, &self.launched.root, review),
-            None if call.number == libc::SYS_ioctl => Err(beyond("type into the terminal", false).into()),
-            None => Err(beyond("run a program built for another architecture", false).into()),
-        };
-        let answer = match outcome {
-            Ok(answer) => answer,
-            Err(Stop::Refused(refused)) => self.refuse(&call, refused),
-            // The kernel would refuse a bad address or descriptor too, but going on could let a race change it.
-            Err(Stop::Unseen(error)) => match error.raw_os_error() {
-                Some(libc::ENOENT) => Answer::Fail(libc::EBADF),
-                Some(libc::EPERM | libc::EACCES) | None => {
-                    self.refuse(&call, beyond("hide its calls from Sayso", false))
-                }
-                Some(code) => Answer::Fail(code),
-            },
-        };
-        listener.answer(&call, answer);
-    }
-
-    fn refuse(&self, call: &Stopped, refused: Refused) -> Answer {
-        if let Some(line) = refused.line.map(|line| line + "\n") {
-            match self.line {
-                Some(_) => io::stderr().write_all(line.as_bytes()),
-                // Nobody waits for the command any more, so the process's own reader is told.
-                None => {
-                    descriptor_of(call, 2).and_then(|stream| File::from(stream).write_all(line.as_bytes()))
-                }
-            }
-            .ok();
-        }
-        let empty = refused
-            .reads_as_empty
-            .then(|| rustix::fs::memfd_create("hidden", rustix::fs::MemfdFlags::CLOEXEC).ok())
-            .flatten();
-        let error = match call.number {
-            libc::SYS_kill => libc::EPERM,
-            _ if refused.is_missing => libc::ENOENT,
-            _ => libc::EACCES,
-        };
-        empty.map_or(Answer::Fail(error), Answer::Give)
-    }
-}
-
-fn parent_of(process: &u32) -> Option<u32> {
-    let status = fs::read(format!("/proc/{process}/status")).ok()?;
-    String::from_utf8_lossy(&status).lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
 }
 
 fn kill_children() {
-    let processes = fs::read_dir("/proc")
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    for child in processes
-        .filter(|process| parent_of(process) == Some(std::process::id()))
-        .filter_map(|child| Pid::from_raw(child as i32))
-    {
+    let children =
+        procfs::processes("/proc").filter(|process| procfs::parent_of(*process) == Some(std::process::id()));
+    for child in children.filter_map(|child| Pid::from_raw(child as i32)) {
         process::kill_process(child, Signal::KILL).ok();
     }
-}
-
-fn review_signal(call: &Stopped, number: usize, review: Review<'_>) -> Result<Answer, Stop> {
-    let target = (call.argument(0) as i32).unsigned_abs();
-    let is_anothers = parent_of(&target).is_some()
-        && !std::iter::successors(parent_of(&target), parent_of).any(|above| above == std::process::id());
-    let is_probe = call.argument(number) == 0;
-    if is_anothers {
-        // The kernel answers a probe; the review only explains that answer.
-        review(Deed::Signal { is_probe }).or_else(|refused| if is_probe { Ok(()) } else { Err(refused) })?;
-    }
-    Ok(Answer::Continue)
 }

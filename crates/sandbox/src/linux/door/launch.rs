@@ -62,7 +62,7 @@ pub fn try_out() -> Powers {
         |_| Powers::default(),
         |Launched { command, control, powers, .. }| {
             drop(control);
-            super::reap(command);
+            system::reap(command);
             powers
         },
     )
@@ -84,7 +84,7 @@ fn start(confinement: &Confinement<'_>, proxy: Option<TcpListener>) -> io::Resul
         rustix::io::Errno::NOSPC => io::Error::other("the sysctl user.max_user_namespaces allows no more"),
         error => io::Error::other(format!("cannot create them: {error}")),
     };
-    let Some(command) = Pid::from_raw(forked.map_err(cause)? as i32) else {
+    let Some(command) = forked.map_err(cause)? else {
         drop(control);
         child::run(&child, &inner_control)
     };
@@ -104,7 +104,7 @@ fn start(confinement: &Confinement<'_>, proxy: Option<TcpListener>) -> io::Resul
         Ok(descriptors) => descriptors,
         Err(error) => {
             drop(control);
-            super::reap(command);
+            system::reap(command);
             return Err(error);
         }
     };

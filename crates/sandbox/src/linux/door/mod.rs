@@ -4,6 +4,7 @@
 //! answers the command's calls and carries its connections for as long as any descendant lives, which may be longer
 //! than the caller does. The keeper's child becomes the command.
 
+mod answering;
 mod bridges;
 mod child;
 mod file_calls;
@@ -16,10 +17,9 @@ use std::io;
 use std::os::fd::OwnedFd;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{self, Pid, WaitOptions};
 
 use super::{landlock, system};
-use crate::{Confinement, Deed, Powers, Refused, Warden};
+use crate::{Confinement, Powers, Warden};
 
 const PASSED_SIGNALS: [i32; 7] =
     [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2, libc::SIGWINCH];
@@ -86,10 +86,3 @@ fn wait_for_ending(line: &OwnedFd, signals: &OwnedFd) -> io::Result<i32> {
         }
     }
 }
-
-fn reap(pid: Pid) {
-    rustix::io::retry_on_intr(|| process::waitpid(Some(pid), WaitOptions::empty())).ok();
-}
-
-/// How a stopped call is reviewed and what follows.
-type Review<'a> = &'a dyn Fn(Deed<'_>) -> Result<(), Refused>;

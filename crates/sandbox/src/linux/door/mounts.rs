@@ -7,12 +7,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags};
-use rustix::mount::{self, MountFlags, MountPropagationFlags, MoveMountFlags, OpenTreeFlags};
+use rustix::mount::{self, MountFlags, MoveMountFlags, OpenTreeFlags};
 use sayso_core::path;
 
 use super::child::step;
 use crate::linux::landlock::{self, Ruleset};
-use crate::linux::system::make_read_only;
+use crate::linux::system::{self, make_read_only};
+use crate::linux::{procfs, resolver};
 use crate::{Confinement, Mount, PathRule, mounts_for};
 
 /// The command's own, and so a place to make files that are mounted elsewhere. They stay, or those mounts would lose their names.
@@ -63,16 +64,11 @@ pub fn build(
     let rules = confinement.paths;
     let links: Vec<_> =
         confinement.links.iter().filter_map(|link| Some((link, fs::read_link(link).ok()?))).collect();
-    // Mounts that the person makes later stay out, since they would come in writable.
-    step(
-        "make mounts private",
-        mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC),
-    )?;
+    step("make mounts private", system::make_mounts_private())?;
     let mut planned = Vec::new();
     for ((rule, source), kind) in rules.iter().zip(sources).zip(mounts_for(rules)) {
         if let (Some(source), Some(kind)) = (source, kind) {
-            let is_folder =
-                FileType::from_raw_mode(rustix::fs::fstat(source)?.st_mode) == FileType::Directory;
+            let is_folder = system::kind_of(source)? == FileType::Directory;
             let tree = if kind == Mount::Cover { None } else { Some(step("copy a mount", copy_of(source))?) };
             planned.push((rule.path.as_str(), kind, is_folder, tree));
         }
@@ -81,9 +77,7 @@ pub fn build(
         step("make the machine read-only", make_read_only(CWD, c"/"))?;
     }
     step("mount /dev/shm", mount_memory(SHARED_MEMORY, c"mode=1777"))?;
-    let (blank, resolver) =
-        (path::join(SHARED_MEMORY, ".sayso-blank"), path::join(SHARED_MEMORY, ".sayso-resolver"));
-    let blank_file = File::create_new(&blank)?;
+    let blank_file = File::create_new(path::join(SHARED_MEMORY, ".sayso-blank"))?;
     blank_file.set_permissions(Permissions::from_mode(0o000))?;
     let mut covers: Vec<&str> = Vec::new();
     for (at, kind, is_folder, tree) in planned.into_iter().filter(|(at, ..)| *at != "/") {
@@ -123,19 +117,23 @@ pub fn build(
             ),
         )?;
     }
-    let mut resolver_file = File::create_new(&resolver)?;
-    resolver_file.write_all(b"nameserver 127.0.0.1\n")?;
-    ruleset.allow(&resolver_file, landlock::READ)?;
-    // Where the file is missing, the C library asks loopback anyway.
-    attach_read_only(&resolver_file, "/etc/resolv.conf").ok();
-
+    name_the_resolver(ruleset)?;
     own_terminals()
+}
+
+fn name_the_resolver(ruleset: &Ruleset) -> io::Result<()> {
+    let mut settings = File::create_new(path::join(SHARED_MEMORY, ".sayso-resolver"))?;
+    settings.write_all(resolver::SETTINGS.as_bytes())?;
+    ruleset.allow(&settings, landlock::READ)?;
+    // Where the file is missing, the C library asks loopback anyway.
+    attach_read_only(&settings, "/etc/resolv.conf").ok();
+    Ok(())
 }
 
 /// Keeps the command from the person's other terminals. Its own keeps a name, for `ttyname`.
 fn own_terminals() -> io::Result<()> {
     let own = (0..3)
-        .filter_map(|stream| fs::read_link(format!("/proc/self/fd/{stream}")).ok())
+        .filter_map(|stream| fs::read_link(procfs::path_to(&stream)).ok())
         .find(|file| file.starts_with("/dev/pts"));
     own.map(|terminal| mount::mount_bind(terminal, "/dev/console"));
     match mount::mount("devpts", "/dev/pts", "devpts", MountFlags::NOSUID, c"newinstance,ptmxmode=666") {

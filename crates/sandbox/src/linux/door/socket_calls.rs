@@ -7,22 +7,21 @@ use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrAny, SocketAddrUnix, SocketType, sockopt};
 
-use super::Review;
+use super::answering::{Outcome, Reply, Review, descriptor_of};
 use super::bridges::Bridges;
-use super::keeper::{Stop, descriptor_of};
 use super::launch::{Launched, PROXY_PORT};
-use crate::linux::address::{self, Address, is_local, is_open};
+use crate::linux::address::{self, Address, has_real_server, is_local};
 use crate::linux::calls::Call;
 use crate::linux::listener::{Answer, Stopped};
-use crate::linux::paths;
 use crate::linux::resolver::Names;
+use crate::linux::{paths, procfs};
 use crate::{Deed, Route, Warden};
 
 /// File times come from a coarser clock.
@@ -30,11 +29,7 @@ const CLOCK_SLACK: Duration = Duration::from_millis(20);
 /// From here up, the kernel picks ports.
 const PICKED_PORTS: u16 = 32768;
 
-/// Makes a connection for the caller, and may take long.
-type Dial = Box<dyn FnOnce() -> Answer + Send>;
-type Outcome = Result<Result<Answer, Dial>, Stop>;
-
-const GO_ON: Outcome = Ok(Ok(Answer::Continue));
+const GO_ON: Outcome = Ok(Reply::Now(Answer::Continue));
 
 pub struct Sockets<'a> {
     launched: &'a Launched,
@@ -82,10 +77,10 @@ impl<'a> Sockets<'a> {
     pub fn review(&mut self, call: &Stopped, kind: Call, review: Review<'_>) -> Outcome {
         let socket = descriptor_of(call, call.argument(0) as i32)?;
         if matches!(kind, Call::Listen) {
-            return Ok(Ok(self.listen(&socket, call.argument(1) as i32)?));
+            return Ok(Reply::Now(self.listen(&socket, call.argument(1) as i32)?));
         }
         match (kind, address::read(call, &self.launched.root, call.argument(1), call.argument(2))?) {
-            (Call::Bind, Some(Address::Internet(address))) => Ok(Ok(self.bind(&socket, address))),
+            (Call::Bind, Some(Address::Internet(address))) => Ok(Reply::Now(self.bind(&socket, address))),
             (Call::Bind, Some(Address::Unix(name))) => {
                 if name.starts_with('/') && !name.starts_with("/dev/shm/") {
                     review(Deed::Make(&name))?;
@@ -97,7 +92,7 @@ impl<'a> Sockets<'a> {
             (_, Some(Address::Internet(address))) => self.reach_host(socket, address, review),
             (_, Some(Address::Unix(name))) => self.reach_socket(socket, &name, review),
             (_, None) if sockopt::socket_domain(&socket) == Ok(AddressFamily::NETLINK) => GO_ON,
-            (_, None) => Ok(Ok(answer_of(net::connect_unspec(&socket)))),
+            (_, None) => Ok(Reply::Now(answer_of(net::connect_unspec(&socket)))),
         }
     }
 
@@ -105,7 +100,7 @@ impl<'a> Sockets<'a> {
         if self.has_own_network() && self.launched.powers.sockets {
             return GO_ON;
         }
-        Ok(Err(Box::new(move || {
+        Ok(Reply::Later(Box::new(move || {
             let _open_until_connected = named;
             answer_of(net::connect(&socket, &address))
         })))
@@ -134,8 +129,8 @@ impl<'a> Sockets<'a> {
             self.bridges.lead_out(to, Route::Proxy)?;
         } else if !self.bridges.is_own(port) {
             // A client often starts before its server, and then there is nothing to refuse.
-            if !is_open(std::process::id(), port, true) {
-                return Ok(Ok(Answer::Fail(libc::ECONNREFUSED)));
+            if !has_real_server(port) {
+                return Ok(Reply::Now(Answer::Fail(libc::ECONNREFUSED)));
             }
             review(Deed::Connect { host: "localhost", port })?;
             if self.has_own_network() {
@@ -158,10 +153,9 @@ impl<'a> Sockets<'a> {
             );
         }
         let file = paths::open(&self.launched.root, name, OFlags::NOFOLLOW);
-        let held =
-            file.as_ref().map_or(name.to_owned(), |file| format!("/proc/self/fd/{}", file.as_raw_fd()));
+        let held = file.as_ref().map_or(name.to_owned(), procfs::path_to);
         let Some(found) = fs::metadata(&held).ok().filter(|_| !address::is_system_socket(name)) else {
-            return Ok(Ok(Answer::Fail(libc::ENOENT)));
+            return Ok(Reply::Now(Answer::Fail(libc::ENOENT)));
         };
         // Renaming another's socket onto a name that the command once bound does not make it the command's.
         let is_new = found.created().or_else(|_| found.modified())? + CLOCK_SLACK >= self.began;
@@ -177,10 +171,7 @@ impl<'a> Sockets<'a> {
         }
         // A dev server must move on to the next port, as it would outside.
         let is_chosen = (1..PICKED_PORTS).contains(&address.port()) && is_stream(socket);
-        if is_chosen
-            && !self.bridges.is_own(address.port())
-            && is_open(std::process::id(), address.port(), true)
-        {
+        if is_chosen && !self.bridges.is_own(address.port()) && has_real_server(address.port()) {
             return Answer::Fail(libc::EADDRINUSE);
         }
         Answer::Continue

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, BufRead, BufReader};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
+use crate::linux::procfs;
 use crate::{Change, ChangeKind};
 
 /// How a folder in a layer relates to the real one.
@@ -25,9 +26,9 @@ enum Beneath {
 pub fn of(layout: &Layout, stage: &OwnedFd) -> io::Result<(Vec<Change>, Vec<Change>)> {
     let mut changes = Vec::new();
     for layer in &layout.layers {
-        let upper = PathBuf::from(format!("/proc/self/fd/{}/{}", stage.as_raw_fd(), layer.upper));
+        let upper = Path::new(&procfs::path_to(stage)).join(&layer.upper);
         let mut open = Vec::new();
-        compare(&upper, Path::new(&layer.folder), true, Beneath::Merged, &mut changes, &mut open)?;
+        compare(&upper, Path::new(&layer.folder), Beneath::Merged, &mut changes, &mut open)?;
         while let Some((folder, real, beneath)) = open.pop() {
             let names = names_in(&folder)?;
             let rebuilt = layer.rebuilt_from.as_ref().filter(|_| folder == upper);
@@ -40,14 +41,7 @@ pub fn of(layout: &Layout, stage: &OwnedFd) -> io::Result<(Vec<Change>, Vec<Chan
                 changes.extend(gone.map(|name| change(&real.join(name), ChangeKind::Deleted, None)));
             }
             for name in names.iter().filter(|name| !is_rebuilt(name) || real.join(name).is_symlink()) {
-                compare(
-                    &folder.join(name),
-                    &real.join(name),
-                    beneath != Beneath::Nothing,
-                    beneath,
-                    &mut changes,
-                    &mut open,
-                )?;
+                compare(&folder.join(name), &real.join(name), beneath, &mut changes, &mut open)?;
             }
         }
     }
@@ -73,13 +67,12 @@ fn change(real: &Path, kind: ChangeKind, content: Option<PathBuf>) -> Change {
 fn compare(
     twin: &Path,
     real: &Path,
-    may_exist: bool,
     above: Beneath,
     changes: &mut Vec<Change>,
     open: &mut Vec<(PathBuf, PathBuf, Beneath)>,
 ) -> io::Result<()> {
     let after = fs::symlink_metadata(twin)?;
-    let before = fs::symlink_metadata(real).ok().filter(|_| may_exist);
+    let before = fs::symlink_metadata(real).ok().filter(|_| above != Beneath::Nothing);
     if real.to_str().is_none() {
         return Err(io::Error::other("a changed file's name is not UTF-8"));
     }

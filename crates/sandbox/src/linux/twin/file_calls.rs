@@ -44,19 +44,18 @@ impl Observer<'_> {
 
     pub(super) fn open(&mut self, call: &Stopped, at: PathAt, flags: Flags) -> io::Result<Answer> {
         let flags = flags.of(call)?;
-        let has = |flag: i32| flags & flag == flag;
-        if has(libc::O_PATH) || has(libc::O_TMPFILE) {
+        if flags.has(libc::O_PATH) || flags.has(libc::O_TMPFILE) {
             return Ok(Answer::Continue);
         }
-        let writes = flags & libc::O_ACCMODE != libc::O_RDONLY || has(libc::O_TRUNC);
+        let writes = flags.writes();
         // Most opens are of installed programs' files, where no link of the command's making can lie.
         let spelled = paths::spelled(call, at)?;
         let folded = path::absolute("/", &spelled);
         // Bash looks for a terminal whenever it starts, without waiting for it.
-        self.wants_terminal |= folded == "/dev/tty" && !has(libc::O_NONBLOCK);
+        self.wants_terminal |= folded == "/dev/tty" && !flags.has(libc::O_NONBLOCK);
         let is_installed = |path: &str| path.starts_with("/usr/") || path.starts_with("/lib");
         if !writes
-            && !has(libc::O_CREAT)
+            && !flags.has(libc::O_CREAT)
             && is_installed(&spelled)
             && is_installed(&folded)
             && self.layout.layer_of(&folded).is_none()
@@ -64,11 +63,11 @@ impl Observer<'_> {
             self.record(call, Event::Read(folded));
             return Ok(Answer::Continue);
         }
-        let Some(file) = self.resolve_spelled(&spelled, !has(libc::O_NOFOLLOW)) else {
+        let Some(file) = self.resolve_spelled(&spelled, !flags.has(libc::O_NOFOLLOW)) else {
             return Ok(Answer::Continue);
         };
         let exists = self.exists(&file);
-        if (writes && exists && !has(libc::O_EXCL)) || (has(libc::O_CREAT) && !exists) {
+        if (writes && exists && !flags.has(libc::O_EXCL)) || (flags.has(libc::O_CREAT) && !exists) {
             self.change(call, file.path.clone(), false);
         }
         if file.path == "/proc" {
@@ -76,9 +75,9 @@ impl Observer<'_> {
         }
         let is_real = file.kind == Some(FileType::Fifo) && fs::symlink_metadata(&file.path).is_ok();
         match file.kind {
-            _ if !exists || flags & libc::O_ACCMODE == libc::O_WRONLY => {}
+            _ if !exists || !flags.reads() => {}
             // A listing asks not to block; a walk through the folder does not.
-            Some(FileType::Directory) if has(libc::O_NONBLOCK) || !has(libc::O_DIRECTORY) => {
+            Some(FileType::Directory) if flags.has(libc::O_NONBLOCK) || !flags.has(libc::O_DIRECTORY) => {
                 self.record(call, Event::List(file.path))
             }
             Some(FileType::Directory) => {}
@@ -191,8 +190,7 @@ fn is_own_device(path: &str) -> bool {
         DEVICES.contains(&name)
             || matches!(name, "" | "stdin" | "stdout" | "stderr" | "tty" | "ptmx" | "pts" | "shm" | "fd")
     };
-    path::relative(path, "/dev").and_then(|rest| rest.split('/').next()).is_some_and(is_own)
-        && !path.contains("/..")
+    paths::device_name(path).is_some_and(is_own)
 }
 
 /// Whether the twin could refuse a change to `path` that the real machine would allow.

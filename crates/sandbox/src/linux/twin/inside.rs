@@ -1,15 +1,16 @@
 //! The twin's first process. It is a fork of a process that may have threads, so it only makes system calls:
 //! it neither allocates, locks nor unwinds.
 
-use std::convert::Infallible;
 use std::ffi::{CStr, c_char};
+use std::fmt::Display;
+use std::io::{Cursor, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{self, CWD, Mode, OFlags};
 use rustix::io::{Errno, Result};
-use rustix::mount::{self, MountFlags, MountPropagationFlags};
-use rustix::process::{self, Resource, WaitOptions};
+use rustix::mount::{self, MountFlags};
+use rustix::process::{self, Pid, Resource, WaitOptions};
 use rustix::thread::CapabilitySet;
 
 use super::layout::{FIRST_SLOT, Layout, Step};
@@ -21,17 +22,7 @@ use crate::linux::system::{
     self, CONTROL, borrowed, close_range, copy_to, exit, fork, make_read_only, mask_signals,
 };
 
-/// The stages that are not steps of the layout, counted down from the largest number.
-pub const STAGES: [&str; 7] = [
-    "detach from Sayso",
-    "make the machine read-only",
-    "set up loopback",
-    "enter the working folder",
-    "drop privileges",
-    "apply Landlock",
-    "install the seccomp filter",
-];
-pub const MOVE_REQUEST_BYTES: usize = 2 * 4096;
+const MOVE_REQUEST_BYTES: usize = 2 * 4096;
 
 pub struct Launch<'a> {
     pub layout: &'a Layout,
@@ -48,47 +39,45 @@ pub struct Launch<'a> {
     pub is_root: bool,
 }
 
-/// What failed: a step's position, or `u32::MAX` less a stage's; and why.
-type Fault = (u32, Errno);
-
-fn stage<T>(number: u32, result: Result<T>) -> std::result::Result<T, Fault> {
-    result.map_err(|error| (u32::MAX - number, error))
-}
-
 pub fn run(launch: &Launch<'_>) -> ! {
-    let Err((what, error)) = set_up_and_serve(launch);
-    let message = (u64::from(what) << 32 | error.raw_os_error() as u64).to_le_bytes();
-    rustix::io::write(borrowed(CONTROL), &message).ok();
-    exit(125)
-}
-
-fn set_up_and_serve(launch: &Launch<'_>) -> std::result::Result<Infallible, Fault> {
-    stage(0, detach(launch))?;
-    stage(
-        1,
-        mount::mount_change(c"/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
-            .and_then(|()| make_read_only(CWD, c"/")),
-    )?;
+    must("detach from Sayso", detach(launch));
+    must(
+        "make the machine read-only",
+        system::make_mounts_private().and_then(|()| make_read_only(CWD, c"/")),
+    );
     let usual_mask = process::umask(Mode::empty());
     let mut may_fail = false;
-    for (position, step) in launch.layout.steps.iter().enumerate() {
-        take(step).or_else(|error| if may_fail { Ok(()) } else { Err((position as u32, error)) })?;
+    for step in &launch.layout.steps {
+        let taken = take(step);
+        if !may_fail {
+            must(step, taken);
+        }
         may_fail = matches!(step, Step::Try);
     }
     process::umask(usual_mask);
-    let resolver = stage(2, resolver::open())?;
-    stage(3, process::chdir(launch.cwd))?;
-    stage(4, drop_privileges(launch))?;
-    stage(5, restrict(launch))?;
-    let children = stage(0, system::watch_signals(&[libc::SIGCHLD]))?;
-    let command = stage(0, fork(0))?;
-    if command == 0 {
-        stage(6, hand_over(launch, resolver.as_fd()))?;
-        execute(launch.arguments, launch.environment);
-    }
+    let resolver = must("set up loopback", resolver::open());
+    must("enter the working folder", process::chdir(launch.cwd));
+    must("drop privileges", drop_privileges(launch));
+    must("apply Landlock", restrict(launch));
+    let children = must("watch the command", system::watch_signals(&[libc::SIGCHLD]));
+    let Some(command) = must("start the command", fork(0)) else {
+        must("install the seccomp filter", hand_over(launch, resolver.as_fd()));
+        execute(launch.arguments, launch.environment)
+    };
     drop(resolver);
-    stage(0, close_range(FIRST_SLOT, u32::MAX, 0))?;
+    must("detach from Sayso", close_range(FIRST_SLOT, u32::MAX, 0));
     serve(command, &children, launch.environment)
+}
+
+/// On a failure, sends Sayso the error's number and then `what`, and exits.
+fn must<T>(what: impl Display, result: Result<T>) -> T {
+    result.unwrap_or_else(|error| {
+        let mut message = Cursor::new([0; 1024]);
+        message.write_all(&error.raw_os_error().to_ne_bytes()).and_then(|()| write!(message, "{what}")).ok();
+        let written = message.get_ref().get(..message.position() as usize).unwrap_or_default();
+        rustix::io::write(borrowed(CONTROL), written).ok();
+        exit(125)
+    })
 }
 
 /// Leaves nothing of Sayso's: no descriptor, no terminal, and no life after its death.
@@ -152,7 +141,7 @@ fn restrict(launch: &Launch<'_>) -> Result<()> {
     let rights = landlock::WRITE | landlock::RESOLVE_UNIX;
     let ruleset = Ruleset::new(launch.landlock_version, rights, 0, 0)?;
     for folder in &launch.layout.writable {
-        ruleset.allow(fs::open(folder, OFlags::PATH, Mode::empty())?, rights)?;
+        ruleset.allow(system::open_path(folder.as_c_str())?, rights)?;
     }
     // So that `/dev/stdout` opens when it is a terminal.
     for stream in 0..3 {
@@ -163,7 +152,7 @@ fn restrict(launch: &Launch<'_>) -> Result<()> {
 
 /// Sends Sayso what it watches the twin through. From here on, calls wait for its answer.
 fn hand_over(launch: &Launch<'_>, resolver: BorrowedFd<'_>) -> Result<()> {
-    let root = fs::open(c"/", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    let root = system::open_path(c"/")?;
     let listener = launch.filter.install()?;
     let descriptors = [listener.as_fd(), resolver, root.as_fd(), borrowed(launch.layout.stage_slot())];
     system::send(borrowed(CONTROL), &[0], &descriptors)
@@ -182,27 +171,24 @@ fn execute(arguments: &[*const c_char], environment: &[*const c_char]) -> ! {
 }
 
 /// Reaps every descendant, detached ones too, and moves folders for Sayso. Exits as the command did.
-fn serve(command: i64, children: &OwnedFd, environment: &[*const c_char]) -> ! {
-    let (control, mut code, mut mover) = (borrowed(CONTROL), 0, 0);
+fn serve(command: Pid, children: &OwnedFd, environment: &[*const c_char]) -> ! {
+    let (control, mut code, mut mover) = (borrowed(CONTROL), 0, None);
     loop {
         let mut sources = [PollFd::new(children, PollFlags::IN), PollFd::new(&control, PollFlags::IN)];
         poll(&mut sources, None).ok();
         let [has_ended, has_request] = sources.map(|source| !source.revents().is_empty());
         if has_request {
-            mover = start_move(environment);
+            mover = Some(start_move(environment));
         }
         if has_ended {
             rustix::io::read(children, &mut [0; 128]).ok();
         }
         loop {
             match process::wait(WaitOptions::NOHANG) {
-                Ok(Some((pid, status))) if i64::from(pid.as_raw_pid()) == command => {
-                    code = status
-                        .exit_status()
-                        .or(status.terminating_signal().map(|signal| 128 + signal))
-                        .unwrap_or(0);
+                Ok(Some((pid, status))) if pid == command => {
+                    code = system::exit_code(status).unwrap_or(0);
                 }
-                Ok(Some((pid, status))) if i64::from(pid.as_raw_pid()) == mover => {
+                Ok(Some((pid, status))) if Some(pid) == mover => {
                     rustix::io::write(control, &[u8::from(status.exit_status() == Some(0))]).ok();
                 }
                 Ok(Some(_)) => {}
@@ -214,7 +200,7 @@ fn serve(command: i64, children: &OwnedFd, environment: &[*const c_char]) -> ! {
 }
 
 /// The overlay refuses to rename a real folder. `mv` copies it instead, and from in here can reach nothing real.
-fn start_move(environment: &[*const c_char]) -> i64 {
+fn start_move(environment: &[*const c_char]) -> Pid {
     let mut request = [0_u8; MOVE_REQUEST_BYTES + 2];
     if request
         .get_mut(..MOVE_REQUEST_BYTES)
@@ -225,7 +211,7 @@ fn start_move(environment: &[*const c_char]) -> i64 {
     let mut paths = request.split(|byte| *byte == 0).map(|path| path.as_ptr().cast());
     let (from, to) = (paths.next().unwrap_or(std::ptr::null()), paths.next().unwrap_or(std::ptr::null()));
     match fork(0) {
-        Ok(0) => {
+        Ok(None) => {
             fs::open(c"/dev/null", OFlags::WRONLY, Mode::empty())
                 .and_then(|null| copy_to(null.as_raw_fd(), 2))
                 .ok();
@@ -234,7 +220,7 @@ fn start_move(environment: &[*const c_char]) -> i64 {
                 environment,
             )
         }
-        Ok(pid) => pid,
+        Ok(Some(pid)) => pid,
         Err(_) => exit(125),
     }
 }

@@ -1,6 +1,7 @@
 //! Plans the twin's mounts. The plan is made before the fork, since the child may not allocate.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
+use std::fmt;
 use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::ffi::OsStringExt;
@@ -9,9 +10,11 @@ use std::os::unix::fs::MetadataExt;
 use sayso_core::path;
 
 use crate::Twin;
+use crate::confinement::is_kernels;
+use crate::linux::{procfs, resolver};
 
 /// The twin's own tmpfs lies here while the mounts are made, and is then covered by a minimal `/dev`.
-pub const STAGE: &str = "/dev";
+const STAGE: &str = "/dev";
 pub const DEVICES: [&str; 5] = ["null", "zero", "full", "random", "urandom"];
 /// Descriptors from here up hold real files, which later mounts cover.
 pub const FIRST_SLOT: i32 = crate::linux::system::CONTROL + 1;
@@ -40,7 +43,7 @@ pub enum Step {
         target: CString,
     },
     Mount {
-        kind: &'static std::ffi::CStr,
+        kind: &'static CStr,
         at: CString,
         options: CString,
     },
@@ -51,6 +54,24 @@ pub enum Step {
     },
     /// The next step may fail.
     Try,
+}
+
+/// Words that follow "cannot". The twin's first process prints them, so this does not allocate.
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fn text(name: &CStr) -> &str {
+            name.to_str().unwrap_or_default()
+        }
+        match self {
+            Self::Mount { kind, at, .. } => write!(formatter, "mount {} on {}", text(kind), text(at)),
+            Self::Bind { at: path, .. }
+            | Self::Open { path, .. }
+            | Self::Folder { path, .. }
+            | Self::File { path, .. }
+            | Self::Link { path, .. } => write!(formatter, "set up {}", text(path)),
+            Self::Try => Ok(()),
+        }
+    }
 }
 
 /// One folder of the twin that takes changes.
@@ -80,21 +101,15 @@ fn c(text: impl Into<Vec<u8>>) -> CString {
     CString::new(text).unwrap_or_default()
 }
 
-fn held(slot: i32) -> String {
-    format!("/proc/self/fd/{slot}")
-}
-
 impl Layout {
     pub fn of(twin: &Twin<'_>) -> io::Result<Self> {
         let mut roots: Vec<String> = twin
             .overlays
             .iter()
+            .filter(|root| *root != "/" && !is_kernels(root))
             .filter(|root| fs::symlink_metadata(root).is_ok_and(|found| found.is_dir()))
             .cloned()
             .collect();
-        roots.retain(|root| {
-            root != "/" && !["/dev", "/proc", "/sys"].iter().any(|special| path::is_within(root, special))
-        });
         roots.sort();
         roots.dedup();
         let mut layout = Self { mount_points: mount_points()?, roots: roots.clone(), ..Self::default() };
@@ -158,8 +173,10 @@ impl Layout {
         self.folder(&staged, fs::metadata(folder)?.mode() & 0o7777);
         if !self.mount_points.iter().any(|point| point != folder && path::is_within(point, folder)) {
             self.folder(&format!("{staged}.work"), 0o700);
-            let options =
-                format!("lowerdir={},upperdir={staged},workdir={staged}.work,userxattr", held(slot));
+            let options = format!(
+                "lowerdir={},upperdir={staged},workdir={staged}.work,userxattr",
+                procfs::path_to(&slot)
+            );
             self.steps.push(Step::Mount { kind: c"overlay", at: c(folder), options: c(options) });
             self.layers.push(Layer { folder: folder.to_owned(), upper, rebuilt_from: None });
             return Ok(());
@@ -203,7 +220,11 @@ impl Layout {
             } else {
                 self.steps.extend([
                     Step::Try,
-                    Step::Bind { from: c(held(child_slot)), at: c(child.as_str()), read_only: true },
+                    Step::Bind {
+                        from: c(procfs::path_to(&child_slot)),
+                        at: c(child.as_str()),
+                        read_only: true,
+                    },
                 ]);
                 self.read_only.push(child);
             }
@@ -234,7 +255,7 @@ impl Layout {
     /// Where these files are missing, the C library asks loopback anyway.
     fn name_the_resolver(&mut self) {
         for (name, text) in [
-            ("resolv.conf", "nameserver 127.0.0.1\n"),
+            ("resolv.conf", resolver::SETTINGS),
             ("nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"),
         ] {
             let staged = c(format!("{STAGE}/{name}"));
@@ -253,7 +274,7 @@ impl Layout {
             let at = c(format!("/dev/{name}"));
             self.steps.extend([
                 Step::File { path: at.clone(), text: "", size: 0 },
-                Step::Bind { from: c(held(slot)), at, read_only: false },
+                Step::Bind { from: c(procfs::path_to(&slot)), at, read_only: false },
             ]);
         }
         for (name, target) in [

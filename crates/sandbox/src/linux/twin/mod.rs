@@ -2,16 +2,14 @@
 
 mod changes;
 mod file_calls;
-
+mod input;
 mod inside;
-
 mod layout;
-
 mod network;
 mod observer;
-
 mod start;
 mod streams;
+mod terminal;
 mod usage;
 
 use std::time::{Duration, Instant, SystemTime};

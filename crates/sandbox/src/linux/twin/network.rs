@@ -8,12 +8,13 @@ use rustix::net::{AddressFamily, SocketFlags, SocketType};
 
 use super::observer::Observer;
 use crate::Event;
-use crate::linux::address::{self, Address, is_local, is_open};
+use crate::linux::address::{self, Address, has_real_server, is_bound, is_local};
 use crate::linux::calls::Call;
 use crate::linux::listener::{Answer, Stopped};
 use crate::linux::resolver::Names;
 
 const MAX_REMEMBERED: usize = 1024;
+
 #[derive(Default)]
 pub struct Network {
     pub looked_up: Names,
@@ -35,7 +36,7 @@ impl Network {
     /// A port is the command's own even if it opened it later, as a client often starts before its server.
     /// But where a real server has that port, the real run would reach it instead.
     fn is_own(&self, port: u16) -> bool {
-        port == 53 || (self.own_ports.contains(&port) && !is_open(std::process::id(), port, true))
+        port == 53 || (self.own_ports.contains(&port) && !has_real_server(port))
     }
 
     pub fn into_events(self) -> impl Iterator<Item = Event> {
@@ -95,7 +96,7 @@ impl Observer<'_> {
                 Some(Address::Unix(_)) if self.started.fakes_sockets => {
                     return Ok(self.withhold("a Unix socket"));
                 }
-                Some(Address::Unix(name)) => self.network.own_sockets.extend([name]),
+                Some(Address::Unix(name)) => _ = self.network.own_sockets.insert(name),
                 Some(Address::Internet(address)) => {
                     self.network.bound.insert(call.argument(0), address);
                     if address.port() != 0 {
@@ -106,12 +107,11 @@ impl Observer<'_> {
                 None => _ = self.network.bound.remove(&call.argument(0)),
             },
             // With port 0 the kernel picks, and only this call tells a server from a client.
-            _ => self
-                .network
-                .bound
-                .remove(&call.argument(0))
-                .into_iter()
-                .for_each(|address| remember(&mut self.network.listened, address)),
+            _ => {
+                if let Some(address) = self.network.bound.remove(&call.argument(0)) {
+                    remember(&mut self.network.listened, address);
+                }
+            }
         }
         Ok(Answer::Continue)
     }
@@ -126,8 +126,8 @@ impl Observer<'_> {
                 return Ok(());
             }
             Address::Internet(to) if to.port() == 0 && is_local(to) => return Ok(()),
-            Address::Internet(to) if is_local(to) && is_open(call.thread, to.port(), false) => {
-                self.network.own_ports.extend([to.port()])
+            Address::Internet(to) if is_local(to) && is_bound(call.thread, to.port()) => {
+                self.network.own_ports.insert(to.port());
             }
             _ => {}
         }

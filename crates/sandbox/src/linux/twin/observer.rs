@@ -7,19 +7,18 @@ use std::{fs, io};
 use rustix::fs::FileType;
 use sayso_core::path;
 
-use crate::linux::calls::{self, Call, PathAt};
-
 use super::layout::Layout;
 use super::network::Network;
 use super::start::Started;
+use crate::linux::calls::{self, Call, PathAt};
 use crate::linux::filter::ARCHITECTURE;
 use crate::linux::listener::{Answer, Stopped};
-use crate::linux::paths;
+use crate::linux::{paths, procfs};
 use crate::{Attempt, Event, Twin};
 
 pub const SEES_NO_PROCESSES: &str = "it looks for other processes, and the twin has none";
 const MAX_ATTEMPTS: usize = 200_000;
-
+const MAX_DISTORTIONS: usize = 8;
 const MAX_LAUNCHERS: usize = 8;
 const FORKS_BETWEEN_COUNTS: u32 = 32;
 
@@ -99,7 +98,7 @@ impl<'a> Observer<'a> {
     }
 
     pub(super) fn distort(&mut self, why: String) {
-        if self.distortions.len() < 8 && !self.distortions.contains(&why) {
+        if self.distortions.len() < MAX_DISTORTIONS && !self.distortions.contains(&why) {
             self.distortions.push(why);
         }
     }
@@ -112,10 +111,10 @@ impl<'a> Observer<'a> {
     pub(super) fn record(&mut self, call: &Stopped, event: Event) {
         if !self.started_from.contains_key(&call.thread) {
             let of_process =
-                paths::process_of(call.thread).and_then(|process| self.started_from.get(&process).cloned());
+                procfs::process_of(call.thread).and_then(|process| self.started_from.get(&process).cloned());
             self.started_from.insert(
                 call.thread,
-                of_process.unwrap_or_else(|| paths::link_of(call.thread, "exe").into_iter().collect()),
+                of_process.unwrap_or_else(|| procfs::link_of(call.thread, "exe").into_iter().collect()),
             );
         }
         let by = self.started_from.get(&call.thread).cloned().unwrap_or_default();
@@ -163,7 +162,7 @@ impl<'a> Observer<'a> {
                 }
             }
             Call::AlterOpen => {
-                let file = paths::link_of(call.thread, &format!("fd/{}", call.argument(0) as i32))?;
+                let file = procfs::link_of(call.thread, &format!("fd/{}", call.argument(0) as i32))?;
                 if file.starts_with('/') && !file.ends_with(" (deleted)") {
                     self.change(call, file, false);
                 }
@@ -202,7 +201,7 @@ impl<'a> Observer<'a> {
         let arguments = call.program_arguments(list)?;
         self.record(
             call,
-            Event::Run { program: program.clone(), arguments, cwd: paths::link_of(call.thread, "cwd")? },
+            Event::Run { program: program.clone(), arguments, cwd: procfs::link_of(call.thread, "cwd")? },
         );
         let by = self.started_from.entry(call.thread).or_default();
         // A launcher that becomes its interpreter is still that program; a fresh fork is no longer its parent.

@@ -6,10 +6,10 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::{fs, io};
 
 use rustix::net::sockopt;
-use rustix::process::{self, Pid, PidfdFlags, Signal, WaitOptions};
+use rustix::process::{self, Pid, PidfdFlags, Signal};
 
-use super::inside::{self, Launch, STAGES};
-use super::layout::{Layout, Step};
+use super::inside::{self, Launch};
+use super::layout::Layout;
 use crate::linux::filter::Filter;
 use crate::linux::landlock;
 use crate::linux::listener::Listener;
@@ -29,7 +29,6 @@ pub struct Started {
     pub resolver: UdpSocket,
     pub root: OwnedFd,
     pub stage: OwnedFd,
-
     /// Landlock cannot close Unix sockets here, so the twin gets none that can connect.
     pub fakes_sockets: bool,
 }
@@ -51,7 +50,7 @@ impl Init {
         if kills {
             process::pidfd_send_signal(&self.pidfd, Signal::KILL).ok();
         }
-        rustix::io::retry_on_intr(|| process::waitpid(Some(pid), WaitOptions::empty())).ok()??.1.exit_status()
+        system::reap(pid)?.exit_status()
     }
 }
 
@@ -103,9 +102,7 @@ pub fn start(twin: &Twin<'_>, layout: &Layout, streams: [OwnedFd; 4]) -> Result<
         disk_bytes: twin.caps.disk_bytes,
         is_root: process::geteuid().is_root(),
     };
-    let Some(pid) =
-        Pid::from_raw(system::fork(NAMESPACES).map_err(|error| refused("create namespaces", &error))? as i32)
-    else {
+    let Some(pid) = system::fork(NAMESPACES).map_err(|error| refused("create namespaces", &error))? else {
         inside::run(&launch)
     };
     drop((inner_control, streams));
@@ -123,11 +120,13 @@ pub fn start(twin: &Twin<'_>, layout: &Layout, streams: [OwnedFd; 4]) -> Result<
     let (message, descriptors) =
         system::receive(&control).map_err(|error| refused("hear from the twin", &error))?;
     let Ok([listener, resolver, root, stage]) = <[OwnedFd; 4]>::try_from(descriptors) else {
-        let fault = u64::from_le_bytes(message.try_into().unwrap_or_default());
-        return Err(refused(
-            &failed_step(layout, (fault >> 32) as u32),
-            &io::Error::from_raw_os_error(fault as u32 as i32),
-        ));
+        return Err(match message.split_first_chunk() {
+            Some((error, what)) => refused(
+                &String::from_utf8_lossy(what),
+                &io::Error::from_raw_os_error(i32::from_ne_bytes(*error)),
+            ),
+            None => refused("start the twin", &"its first process ended"),
+        });
     };
     Ok(Started {
         init,
@@ -136,25 +135,6 @@ pub fn start(twin: &Twin<'_>, layout: &Layout, streams: [OwnedFd; 4]) -> Result<
         resolver: resolver.into(),
         root,
         stage,
-
         fakes_sockets,
     })
-}
-
-fn failed_step(layout: &Layout, number: u32) -> String {
-    match layout.steps.get(number as usize) {
-        Some(Step::Mount { kind, at, .. }) => {
-            format!("mount {} on {}", kind.to_string_lossy(), at.to_string_lossy())
-        }
-        Some(
-            Step::Bind { at: path, .. }
-            | Step::Open { path, .. }
-            | Step::Folder { path, .. }
-            | Step::File { path, .. }
-            | Step::Link { path, .. },
-        ) => {
-            format!("set up {}", path.to_string_lossy())
-        }
-        _ => (*STAGES.get((u32::MAX - number) as usize).unwrap_or(&"start the twin")).to_owned(),
-    }
 }

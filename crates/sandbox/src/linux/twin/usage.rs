@@ -1,10 +1,10 @@
 //! Measures the twin against its caps. A resource limit would fail one call in silence; a measurement is known to have been hit.
 
-use std::fs;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 
 use super::start::Started;
 use crate::Caps;
+use crate::linux::procfs::{self, Status};
 
 pub fn free_bytes(stage: &OwnedFd) -> u64 {
     rustix::fs::fstatvfs(stage)
@@ -18,30 +18,13 @@ pub fn is_full(stage: &OwnedFd) -> bool {
 /// The cap that the twin is past, if any.
 pub fn exceeded(caps: Caps, started: &Started) -> Option<&'static str> {
     let (mut tasks, mut kibibytes) = (0, 0);
-    for process in fs::read_dir(format!("/proc/self/fd/{}/proc", started.root.as_raw_fd()))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        // The first process shares Sayso's memory.
-        if process
-            .file_name()
-            .to_str()
-            .and_then(|name| name.parse::<u32>().ok())
-            .is_none_or(|number| number == 1)
-        {
-            continue;
-        }
-        let status = fs::read(process.path().join("status")).unwrap_or_default();
-        let status = String::from_utf8_lossy(&status);
-        let field = |name: &str| {
-            status
-                .lines()
-                .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok())
-                .unwrap_or(0)
-        };
-        tasks += field("Threads:");
-        kibibytes += field("RssAnon:") + field("RssShmem:") + field("VmSwap:");
+    let mount = procfs::path_to(&started.root) + "/proc";
+    // The first process shares Sayso's memory.
+    for process in procfs::processes(&mount).filter(|process| *process != 1) {
+        let status = Status::of(&mount, process);
+        let field = |name| status.number(name).unwrap_or(0);
+        tasks += field("Threads");
+        kibibytes += field("RssAnon") + field("RssShmem") + field("VmSwap");
     }
     let passed = [
         ("processes", tasks > caps.tasks),
