@@ -10,7 +10,7 @@ fn comes_back_after_a_yes(command: &str) {
     for is_end_heard in [true, false] {
         let world = World::new();
         world.write("drafts/deep/idea.txt", "an idea\n");
-        world.sh("mkdir src/empty; chmod 755 src/wip.py");
+        world.sh("mkdir -p src/empty drafts/empty/too; chmod 750 drafts/deep; chmod 755 src/wip.py");
         let before = world.tree();
         let call = world.call(command).expect("ask");
         assert!(call.reason().contains("sayso undo"), "{}", call.reason());
@@ -42,6 +42,11 @@ fn edits_that_a_hard_reset_dropped_come_back() {
 #[test]
 fn files_that_git_cleaned_come_back() {
     comes_back_after_a_yes("git clean -fd drafts notes.txt");
+}
+
+#[test]
+fn empty_folders_that_git_cleaned_come_back() {
+    comes_back_after_a_yes("git clean -fd");
 }
 
 #[test]
@@ -131,15 +136,4 @@ fn the_question_says_when_a_copy_will_not_fit() {
     );
     call.run().exits(0);
     world.sayso(&["undo"]).exits(1).complains("nothing to undo");
-}
-
-#[test]
-fn an_ignored_file_is_not_made_again_just_because_its_folder_is_called_out() {
-    let world = World::new();
-    world.write("out/data.sqlite", "the only copy");
-    world.expect("ask    rm out/data.sqlite");
-    for rule in ["out/", "out/*"] {
-        world.write(".git/info/exclude", rule);
-        world.expect("allow  rm out/data.sqlite\nallow  rm -r out");
-    }
 }

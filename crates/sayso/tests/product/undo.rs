@@ -29,6 +29,17 @@ fn ignored_is_not_the_same_as_regenerable() {
 }
 
 #[test]
+fn an_ignored_file_is_not_made_again_just_because_its_folder_is_called_out() {
+    let world = World::new();
+    world.write("out/data.sqlite", "the only copy");
+    world.expect("ask    rm out/data.sqlite");
+    for rule in ["out/", "out/*"] {
+        world.write(".git/info/exclude", rule);
+        world.expect("allow  rm out/data.sqlite\nallow  rm -r out");
+    }
+}
+
+#[test]
 fn staged_and_hidden_edits_count() {
     let world = World::new();
     world

@@ -1,50 +1,20 @@
-//! Which copies a verdict calls for, and taking a change back.
+//! The undo store, and taking a change back.
 
-use std::fs;
-use std::path::Path;
+mod copies;
+
 use std::time::Duration;
 
-use sayso_core::machine::Copies;
 use sayso_core::policy::Policy;
-use sayso_core::{Decision, Effect, Judged, Op, Verdict, path};
+use sayso_core::{Decision, Verdict, path};
 use sayso_ledger::Ledger;
-use sayso_undo::{Doomed, Fate, Limits, Store, Undoing, Undone};
+use sayso_undo::{Limits, Store, Undoing, Undone};
 use serde_json::json;
 
+pub use self::copies::doomed;
 use crate::local::Local;
 use crate::{Engine, EngineError, own_files};
 
 const DAY: u64 = 24 * 60 * 60;
-
-/// All that a command would remove or replace, if any of it is an only copy. Half a folder would be no undo.
-pub fn doomed(judged: &[Judged<'_>], machine: &Local<'_>) -> Vec<Doomed> {
-    let effects = || judged.iter().map(|judged| &judged.effect);
-    if !effects().any(|effect| effect.loss.is_some()) {
-        return Vec::new();
-    }
-    let is_gits = effects().any(|effect| effect.op == Op::Act && effect.target == "git.local");
-    let mut doomed = Vec::new();
-    for effect @ Effect { op, target, loss, .. } in effects() {
-        let file = loss.as_ref().map_or(target, |loss| &loss.subject);
-        let fate = match op {
-            Op::Delete if loss.is_some() || !machine.looks_disposable(file) => Fate::Removed,
-            Op::Write if loss.is_some() && file != target => Fate::Removed,
-            Op::Write if loss.is_some() && is_gits => Fate::Reverted,
-            Op::Write if loss.is_some() => Fate::Overwritten,
-            _ => continue,
-        };
-        // A lost folder, such as a `.git`, stands for files that were not listed.
-        let mut open = Vec::from_iter(file.starts_with('/').then(|| Path::new(file).to_owned()));
-        while let Some(path) = open.pop() {
-            let Ok(found) = fs::symlink_metadata(&path) else { continue };
-            if found.is_dir() && effect.loss.is_some() {
-                open.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|child| child.path()));
-            }
-            doomed.push(Doomed { path, fate });
-        }
-    }
-    doomed
-}
 
 impl Engine {
     pub fn undo_store(&self, policy: Option<&Policy>) -> Store {
