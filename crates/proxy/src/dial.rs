@@ -4,9 +4,10 @@ use std::io;
 use std::net::{IpAddr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
+use crate::address::may_dial;
 use crate::target::Target;
 use crate::upstream::{Upstream, Upstreams};
-use crate::{Reach, Refusal, Rules, may_dial};
+use crate::{Reach, Refusal, Rules};
 
 const DIAL_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -20,7 +20,6 @@ mod tests;
 mod tunnel;
 mod upstream;
 
-pub use address::may_dial;
 pub use proxy::Proxy;
 pub use relay::relay;
 pub use rules::{Reach, Refusal, Rules};

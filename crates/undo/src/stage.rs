@@ -49,7 +49,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn path(&self) -> &Path {
+    fn path(&self) -> &Path {
         let (Self::File { path, .. }
         | Self::Folder { path, .. }
         | Self::Link { path, .. }

@@ -41,9 +41,10 @@ impl Scan<'_> {
         {
             return;
         }
-        let separator = after_blanks(text, after_quote(text, span.end));
+        let quoted_end = after_quote(text, span.end);
+        let separator = after_blanks(text, quoted_end);
         let touches = separator == span.end;
-        if separator > after_quote(text, span.end)
+        if separator > quoted_end
             && let Some(secret) = settings::secret(text, span.clone(), separator)
         {
             return self.take(Some(secret.clone()), secret.end);
@@ -65,7 +66,7 @@ impl Scan<'_> {
     }
 
     fn take_value(&mut self, value: Value) {
-        self.take(value.is_literal.then_some(value.span.clone()), value.end);
+        self.take(value.is_literal.then_some(value.span), value.end);
     }
 
     fn take_named(&mut self, name: &[u8], mut value: Value) {

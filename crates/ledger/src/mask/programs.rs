@@ -49,7 +49,7 @@ impl Program {
         // As in `docker run --name mysql -p3306:3306`.
         let is_ports = word.contains(&b':') && word.iter().all(|byte| b"0123456789.:".contains(byte));
         let is_password = value.is_literal && !is_ports && !word.starts_with(b"-");
-        Some((is_password.then_some(value.span.clone()), value.end))
+        Some((is_password.then_some(value.span), value.end))
     }
 }
 

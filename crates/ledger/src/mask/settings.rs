@@ -1,6 +1,6 @@
 //! `set NAME value`, as in `aws configure set` and `npm config set`. Prose says "set token expiry" too.
 
-use super::value::{self, after_blanks, after_quote};
+use super::value::{self, after_blanks, after_quote, is_blank};
 use super::{Span, names, rest, slice};
 
 /// The secret at `at`, if `name` ends the secret-looking word after a `set`.
@@ -28,10 +28,6 @@ pub(super) fn secret(text: &[u8], name: Span, at: usize) -> Option<Span> {
         !value.quoted && is_plain(word) && (goes_on || ends_string || is_plain(whole_name))
     };
     (names::is_any(group, "config configure") || !is_prose()).then_some(value.span)
-}
-
-fn is_blank(byte: &u8) -> bool {
-    matches!(byte, b' ' | b'\t')
 }
 
 /// Splits off the final run of bytes that satisfy `within`.

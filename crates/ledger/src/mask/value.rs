@@ -45,7 +45,11 @@ pub(super) fn after_quote(text: &[u8], at: usize) -> usize {
 }
 
 pub(super) fn after_blanks(text: &[u8], at: usize) -> usize {
-    skip(text, at, |byte| byte == b' ' || byte == b'\t')
+    skip(text, at, |byte| is_blank(&byte))
+}
+
+pub(super) fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
 }
 
 pub(super) fn ends_word(byte: u8) -> bool {
@@ -54,7 +58,7 @@ pub(super) fn ends_word(byte: u8) -> bool {
 }
 
 /// Whether the text holds a variable or a command substitution. `pa$$word$` holds neither.
-pub(super) fn expands(mut text: &[u8]) -> bool {
+fn expands(mut text: &[u8]) -> bool {
     loop {
         text = match text {
             [] | [b'$'] => return false,

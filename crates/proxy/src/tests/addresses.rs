@@ -1,7 +1,8 @@
 //! Pure functions only: nothing here is dialled.
 
+use crate::address::may_dial;
 use crate::target::Target;
-use crate::{Reach, may_dial, no_proxy};
+use crate::{Reach, no_proxy};
 
 #[test]
 fn a_public_name_leads_only_to_public_addresses() {

@@ -8,16 +8,15 @@ use crate::ast::{Part, Script};
 
 impl Parser<'_> {
     pub(super) fn dollar(&mut self, context: Context, parts: &mut Vec<Part>) -> Result<()> {
-        let quotes_nest = !matches!(context, Context::DoubleQuoted | Context::Document);
         if self.cursor.eat("(") {
             parts.push(self.nested(Self::dollar_parenthesis)?);
         } else if self.cursor.eat("{") {
             parts.push(self.nested(|parser| parser.braced_parameter(context))?);
         } else if self.cursor.eat("[") {
             parts.push(Part::Arithmetic(self.nested(Self::subscript)?));
-        } else if quotes_nest && self.cursor.eat("'") {
+        } else if context.nests_quotes() && self.cursor.eat("'") {
             self.ansi_c_quotes(context, parts)?;
-        } else if quotes_nest && self.cursor.eat("\"") {
+        } else if context.nests_quotes() && self.cursor.eat("\"") {
             parts.push(self.double_quotes()?);
         } else if let Some(parameter) = self.plain_parameter(context)? {
             parts.push(parameter);

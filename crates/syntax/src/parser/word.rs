@@ -26,6 +26,11 @@ impl Context {
         matches!(self, Self::Word | Self::Pattern)
     }
 
+    /// Whether a quote mark opens a quote.
+    pub fn nests_quotes(self) -> bool {
+        !matches!(self, Self::DoubleQuoted | Self::Document)
+    }
+
     /// Adds a character that has no special meaning here.
     pub fn push(self, parts: &mut Vec<Part>, c: char) {
         if self.is_unquoted() || self == Self::Arithmetic {
@@ -104,14 +109,13 @@ impl Parser<'_> {
 
     /// Reads one character, or the whole of the quote, escape or expansion that it starts.
     pub(super) fn piece(&mut self, context: Context, parts: &mut Vec<Part>) -> Result<()> {
-        let quotes_nest = !matches!(context, Context::DoubleQuoted | Context::Document);
         let Some(c) = self.cursor.next() else { return Ok(()) };
         match c {
             '\\' => self.escape(context, parts),
             '$' => self.dollar(context, parts)?,
             '`' => parts.push(self.backticks(context)?),
-            '"' if quotes_nest => parts.push(self.double_quotes()?),
-            '\'' if quotes_nest => self.single_quotes(context, parts)?,
+            '"' if context.nests_quotes() => parts.push(self.double_quotes()?),
+            '\'' if context.nests_quotes() => self.single_quotes(context, parts)?,
             '<' | '>' if context.is_unquoted() && self.cursor.eat("(") => parts.push(self.process()?),
             '<' | '>' if context == Context::QuotedOperand && self.cursor.at("(") => {
                 return self.fail("a quoted `${...}` holds what may be a process substitution");
