@@ -15,6 +15,8 @@ pub struct Twin<'a> {
     pub hidden: &'a [String],
     /// Whether any other file must not be opened for reading.
     pub is_secret: &'a dyn Fn(&str) -> bool,
+    /// Whether a file is what a build or an installer made.
+    pub is_built: &'a dyn Fn(&str) -> bool,
     pub caps: Caps,
     /// Its streams are like this process's own, with the input that is waiting there. Otherwise it has no input.
     pub has_own_streams: bool,

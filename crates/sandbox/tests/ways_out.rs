@@ -55,6 +55,7 @@ impl Scene {
             overlays: &[self.at("work")],
             hidden: &[self.at("work/vault")],
             is_secret: &|path| path.ends_with(".secret"),
+            is_built: &|_| false,
             caps: self.caps,
             has_own_streams: false,
             has_decoy_input: false,

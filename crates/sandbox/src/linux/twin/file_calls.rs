@@ -116,10 +116,9 @@ impl Observer<'_> {
         let is_mount_point = deletes && self.layout.layers.iter().any(|layer| layer.folder == path);
         let hindered =
             is_mount_point || is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
-        if !deletes
-            && fs::symlink_metadata(&path).is_ok_and(|real| real.is_file() && real.nlink() > 1)
-            && !path.contains("/node_modules/")
-        {
+        if deletes {
+            self.hard_links.remove(&path);
+        } else if self.hard_links.is_shared(&path) && !path.contains("/node_modules/") {
             self.distort(format!("it changes {path}, which has other names that the twin does not change"));
         }
         self.record(
@@ -128,8 +127,29 @@ impl Observer<'_> {
         );
     }
 
+    pub(super) fn link(&mut self, call: &Stopped, from: PathAt, to: PathAt) -> io::Result<Answer> {
+        let (Some(from), Some(to)) = (self.resolve(call, from, true)?, self.resolve(call, to, false)?) else {
+            return Ok(Answer::Continue);
+        };
+        let is_real = from.kind.is_some() && fs::symlink_metadata(&from.path).is_ok();
+        // Git never changes an object, and copies one that it cannot link. A compiler reuses its own output this way.
+        let is_object = from.path.contains("/.git/objects/");
+        let is_built = [&from.path, &to.path].into_iter().all(|file| (self.twin.is_built)(file));
+        if !is_object && ((is_real && !is_built) || self.spans_layers(&from.path, &to.path)) {
+            self.distort(
+                "it links to a real file, and the twin cannot show what a change through that link does"
+                    .to_owned(),
+            );
+        }
+        if to.kind.is_none() {
+            self.change(call, to.path.clone(), false);
+            self.hard_links.arrive(&to.path, !is_object && self.hard_links.is_shared(&from.path));
+        }
+        Ok(self.guard_secret(call, &from))
+    }
+
     /// Whether two paths lie on one real file system but on two of the twin's.
-    pub(super) fn spans_layers(&self, from: &str, to: &str) -> bool {
+    fn spans_layers(&self, from: &str, to: &str) -> bool {
         let device = |path: &str| {
             path::ancestors(path).find_map(|at| fs::symlink_metadata(at).ok()).map(|real| real.dev())
         };
@@ -152,8 +172,11 @@ impl Observer<'_> {
         if !self.exists(&from) || (flags & u64::from(libc::RENAME_NOREPLACE) != 0 && to.kind.is_some()) {
             return Ok(Answer::Continue);
         }
+        let was_shared = self.hard_links.is_shared(&from.path);
         self.change(call, from.path.clone(), true);
+        self.hard_links.remove(&to.path);
         self.change(call, to.path.clone(), false);
+        self.hard_links.arrive(&to.path, was_shared);
         self.record(call, Event::Rename { from: from.path.clone(), to: to.path.clone() });
         if let refusal @ Answer::Fail(_) = self.guard_secret(call, &from) {
             return Ok(refusal);

@@ -2,6 +2,7 @@
 
 mod changes;
 mod file_calls;
+mod hard_links;
 mod input;
 mod inside;
 mod layout;

@@ -1,12 +1,13 @@
 //! Turns stopped calls into attempts.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::time::Instant;
-use std::{fs, io};
 
 use rustix::fs::FileType;
 use sayso_core::path;
 
+use super::hard_links::HardLinks;
 use super::layout::Layout;
 use super::network::Network;
 use super::start::Started;
@@ -36,6 +37,7 @@ pub struct Observer<'a> {
     has_executed: HashSet<u32>,
     /// The folders that were renamed, in order, under which a secret is still one.
     pub(super) moved: Vec<(String, String)>,
+    pub(super) hard_links: HardLinks,
     forks: u32,
     forks_at_last_count: u32,
     has_started: bool,
@@ -56,6 +58,7 @@ impl<'a> Observer<'a> {
             started_from: HashMap::new(),
             has_executed: HashSet::new(),
             moved: Vec::new(),
+            hard_links: HardLinks::default(),
             forks: 0,
             forks_at_last_count: 0,
             has_started: false,
@@ -132,22 +135,7 @@ impl<'a> Observer<'a> {
             Call::Rename { from, to, flags } => {
                 return self.rename(call, from, to, flags.map_or(0, |flags| call.argument(flags)), deadline);
             }
-            Call::Link { from, to } => {
-                let (Some(from), Some(to)) =
-                    (self.resolve(call, from, true)?, self.resolve(call, to, false)?)
-                else {
-                    return Ok(Answer::Continue);
-                };
-                // Git never changes an object, and copies one that it cannot link.
-                let is_real = from.kind.is_some() && fs::symlink_metadata(&from.path).is_ok();
-                if !from.path.contains("/.git/objects/")
-                    && (is_real || self.spans_layers(&from.path, &to.path))
-                {
-                    self.distort("it links to a real file, and the twin cannot show what a change through that link does".to_owned());
-                }
-                self.change(call, to.path, false);
-                return Ok(self.guard_secret(call, &from));
-            }
+            Call::Link { from, to } => return self.link(call, from, to),
             Call::Make(at, _) => {
                 if let Some(made) = self.resolve(call, at, false)?.filter(|made| made.kind.is_none()) {
                     self.change(call, made.path, false);
