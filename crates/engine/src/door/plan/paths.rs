@@ -19,11 +19,9 @@ impl Plan {
             (permit.places(), permit.leave, Names::default(), Vec::new());
         let mut listings = Listings::default();
         // No program needs the harness's folders unless the command names them, and each would cost a mount.
-        for row in permit
-            .policy
-            .rows_with_learned()
-            .filter(|row| !row.id.starts_with("harness") || row.decision != Decision::Allow)
-        {
+        for row in permit.policy.rows_with_learned().filter(|row| {
+            !matches!(row.id.as_str(), "harness" | "harness-notes") || row.decision != Decision::Allow
+        }) {
             let patterns = row.patterns.iter().filter(|(op, pattern)| {
                 matches!(op, Op::Read | Op::Write) || (*op == Op::Run && pattern.starts_with('/'))
             });

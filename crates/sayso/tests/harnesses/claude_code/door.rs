@@ -193,3 +193,14 @@ fn a_script_with_redirected_input_is_rehearsed_only_once() {
         assert_eq!(scratch.verdicts().len(), 1);
     });
 }
+
+#[test]
+fn a_confined_command_can_use_the_rm_on_the_harnesss_path() {
+    isolated(|| {
+        let scratch = hooked();
+        scratch.write("project/build/old.o", "");
+        scratch.write("project/Makefile", "test:\n\t@echo passed\n");
+        let [told] = session(&scratch, Permissions::Default, &[Call::bash("rm -r build && make test")]);
+        assert_eq!((told.text.as_str(), scratch.read("project/build/old.o")), ("passed", None));
+    });
+}
