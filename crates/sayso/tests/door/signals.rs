@@ -9,14 +9,12 @@ use crate::site::{Running, Site};
 fn waiting(site: &Site) -> Running {
     site.write(
         "tests/test_wait.py",
-        "import os, signal, sys
-def leave(number, _):
-    print('got', signal.Signals(number).name, flush=True)
-    os._exit(7)
-for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
-    signal.signal(number, leave)
+        "import os, signal
+awaited = signal.SIGTERM, signal.SIGINT, signal.SIGHUP
+signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
 print('ready', flush=True)
-sys.stdin.read()
+print('got', signal.Signals(signal.sigtimedwait(awaited, 60).si_signo).name, flush=True)
+os._exit(7)
 ",
     );
     let mut running = site.start("python3 -m unittest tests/test_wait.py");
