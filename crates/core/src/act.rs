@@ -26,6 +26,7 @@ fn known(act: &str) -> Option<(Undo, &'static str)> {
         "github.delete" | "gitlab.delete" => (No, "deletes something there"),
         "github.admin" | "gitlab.admin" => (No, "changes secrets or settings there"),
         "http.write" => (No, "sends data"),
+        "http.write.local" => (No, "sends data to a server on this machine"),
         "remote.run" => (No, "runs a command on that machine"),
         "remote.write" => (No, "copies files to that machine"),
         "docker.read" => (Yes, "inspects Docker"),

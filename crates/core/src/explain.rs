@@ -6,7 +6,7 @@ use crate::choice::Choice;
 use crate::effect::{DoubtKind, Op};
 use crate::facts::facts;
 use crate::judge::{Judge, Judged, Ruling};
-use crate::needs::needs;
+use crate::needs::{self, needs};
 use crate::summary::summary;
 use crate::text::{printable, undisguised};
 use crate::verdict::{Decision, Facts, HookAnswer, Verdict};
@@ -47,6 +47,7 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, judge: &Judge<'_>, asked: &Asked<'_>
     };
     let because =
         deciding.and_then(|ruling| ruling.because).map(|because| format!(" {}", printable(because, 600)));
+    let because = judged.first().and_then(|first| for_runners(first, judge)).or(because);
     let needs = if decision == Decision::Ask { needs(&judged, judge) } else { Vec::new() };
     let question = (decision == Decision::Ask).then(|| question(asked, &summary, &needs));
     let shown_row = printable(row, 120);
@@ -137,6 +138,16 @@ fn weight(judged: &Judged<'_>) -> u8 {
         (_, Op::Run | Op::Env) => 1,
         _ => 2,
     }
+}
+
+/// Advice for a secret that only a runner reads, where the row in `needs` would open it to the agent too.
+fn for_runners(Judged { effect, ruling, .. }: &Judged<'_>, judge: &Judge<'_>) -> Option<String> {
+    let is_runners_secret = effect.by_runner && ruling.op == Op::Read && ruling.guard && ruling.gives_way;
+    let row = format!("allow read {}", needs::pattern(effect, ruling, judge).filter(|_| is_runners_secret)?);
+    Some(format!(
+        " {} opens it to project runners, and not to the agent.",
+        printable(&needs::line_for_runners(&row), 600)
+    ))
 }
 
 fn question(asked: &Asked<'_>, summary: &str, needs: &[String]) -> String {

@@ -42,6 +42,11 @@ pub fn split(row: &str) -> Option<(Op, &str)> {
     Some((Op::ALL.into_iter().find(|op| op.as_str() == name)?, pattern))
 }
 
+/// The command that learns `row` for project runners only, in backticks.
+pub fn line_for_runners(row: &str) -> String {
+    format!("`sayso policy learned add --runners-only {}`", crate::text::single_quoted(row))
+}
+
 /// Whether a row names inline code, which is learned for an agent session at most.
 pub fn is_inline(row: &str) -> bool {
     row.starts_with("allow run ") && row.contains("inline@")

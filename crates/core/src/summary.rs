@@ -4,12 +4,15 @@ use std::collections::{HashMap, HashSet};
 
 use crate::effect::{DoubtKind, Effect, Op};
 use crate::judge::Judged;
+use crate::path;
 use crate::places::Places;
 use crate::text::{count, printable, undisguised};
 use crate::verdict::Decision;
 
 /// How many names a clause lists before it counts the rest.
 const NAMED: usize = 3;
+/// In bytes.
+const LONG_LIST: usize = 100;
 
 pub const DOCKER: &str = "Docker is a way out of any confinement";
 
@@ -67,6 +70,11 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
     let is_denied = judged.iter().any(|judged| judged.ruling.decision == Decision::Deny);
     let is_offline = connects.is_empty() && !is_denied && !is_blind && !runs_code;
 
+    let is_routine = judged.iter().any(|judged| judged.effect.rehearsed)
+        && judged
+            .iter()
+            .all(|judged| judged.is_allowed() || !matches!(judged.effect.op, Op::Write | Op::Delete));
+    let gathered = |names: Vec<String>| if is_routine { by_folder(names) } else { names };
     let mut clauses: Vec<String> = [
         ("cannot be undone: ", losses),
         ("cannot be read: ", doubts(&[DoubtKind::Unreadable])),
@@ -74,9 +82,9 @@ pub fn summary(judged: &[Judged<'_>], places: &Places) -> String {
         ("reads ", targets(Op::Read, Some(true))),
         ("exposes ", variables.collect()),
         ("", deeds),
-        ("deletes ", deletions(&ordered, &shown, false)),
+        ("deletes ", gathered(deletions(&ordered, &shown, false))),
         ("moves ", deletions(&ordered, &shown, true)),
-        ("writes ", writes(&ordered, &shown)),
+        ("writes ", gathered(writes(&ordered, &shown))),
         ("listens on ", targets(Op::Listen, None)),
         ("", doubts(&[DoubtKind::Opaque, DoubtKind::Unresolved, DoubtKind::TooLarge])),
         ("runs ", targets(Op::Run, Some(true))),
@@ -101,6 +109,20 @@ fn clause(verb: &str, mut names: Vec<String>) -> Option<String> {
     let more = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
     names.truncate(NAMED);
     (!names.is_empty()).then(|| format!("{verb}{}{more}", names.join(", ")))
+}
+
+/// A build's long names say less than the folder that holds them all.
+fn by_folder(names: Vec<String>) -> Vec<String> {
+    let holds_all = |folder: &&str| {
+        !matches!(*folder, "/" | "~") && names.iter().all(|name| path::is_within(name, folder))
+    };
+    let is_long = names.len() > 1 && names.iter().take(NAMED).map(String::len).sum::<usize>() > LONG_LIST;
+    match names.first().filter(|_| is_long).and_then(|first| path::ancestors(first).find(holds_all)) {
+        Some(folder) => {
+            vec![format!("{} in {folder}", count(HashSet::<&String>::from_iter(&names).len(), "path"))]
+        }
+        None => names,
+    }
 }
 
 /// A deleted folder is named once, with the number of files in it.

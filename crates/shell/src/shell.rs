@@ -55,6 +55,8 @@ pub struct Shell<'a> {
     /// How often a host has been reached, and a package installed.
     pub connects: usize,
     pub installs: usize,
+    /// Whether every host that the current program has reached is this machine. `None` before the first.
+    pub is_only_local: Option<bool>,
     pub zsh: bool,
     pub depth: usize,
     pub reading: Reading,
@@ -89,6 +91,7 @@ impl<'a> Shell<'a> {
             launch_depth: 0,
             connects: 0,
             installs: 0,
+            is_only_local: None,
             zsh: scene.zsh,
             depth: 0,
             reading: Reading::default(),
@@ -127,6 +130,9 @@ impl<'a> Shell<'a> {
     }
 
     pub fn act(&mut self, name: &str) {
+        // A row for posting to a dev server must not let data out to every allowed host.
+        let name =
+            if name == "http.write" && self.is_only_local == Some(true) { "http.write.local" } else { name };
         self.record(Effect::new(Op::Act, name));
     }
 

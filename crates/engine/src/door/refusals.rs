@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use sayso_core::policy::UNDECLARED;
-use sayso_core::text::{printable, single_quoted};
+use sayso_core::text::printable;
 use sayso_ledger::mask;
 use serde_json::json;
 
@@ -87,8 +87,8 @@ impl Refusal {
     pub fn for_runners(mut self) -> Self {
         if let Some(needs) = &self.needs {
             self.advice = format!(
-                "The user can open it to project runners only, with `sayso policy learned add --runners-only {}`, or to the agent too, with the row: {needs}",
-                single_quoted(needs)
+                "The user can open it to project runners only, with {}, or to the agent too, with the row: {needs}",
+                sayso_core::needs::line_for_runners(needs)
             );
         }
         self

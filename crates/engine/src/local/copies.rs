@@ -57,7 +57,7 @@ impl Copies for Local<'_> {
             Some(Ok(Standing::Ignored)) => "is ignored by git and cannot be made again",
             None => "is in no repository",
         };
-        lost(why).filter(|_| !self.is_regenerable(file))
+        lost(why).filter(|_| !self.is_regenerable(file) && !self.is_temporary_output(file))
     }
 }
 
@@ -66,6 +66,16 @@ impl Local<'_> {
     pub fn is_held(&self, file: &str) -> bool {
         self.status(file, file)
             .is_some_and(|status| status.is_ok_and(|status| status.standing(file) == Standing::Held))
+    }
+
+    /// In the temporary folder only a listed ending counts, such as `*.log`. A folder there called `out` may be anyone's.
+    fn is_temporary_output(&self, file: &str) -> bool {
+        let listed = self.lists.regenerable.iter().chain(&self.lists.regenerable_if_ignored);
+        let mut endings = listed
+            .filter_map(|pattern| pattern.strip_prefix("**/*").filter(|ending| ending.starts_with('.')));
+        self.places.is_temporary(file)
+            && endings.any(|ending| file.ends_with(ending))
+            && !self.is_sheltered(file)
     }
 
     /// Whether git ignores what the list names, and not just this file in it, as it may `out/.env`.

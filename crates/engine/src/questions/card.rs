@@ -122,7 +122,7 @@ impl<'a> Card<'a> {
         "title": all(&Vec::from_iter(title.split('\n').filter(|line| !line.trim_matches(' ').is_empty()))),
         "cwd": plain(self.cwd), "claim": self.intent.map(plain), "summary": plain(self.summary), "lost": all(&lost),
         "reads": all(&self.reads), "writes": all(&self.writes), "deletes": all(&self.deletes), "reaches": all(&self.reaches),
-        "unseen": Vec::from_iter(self.facts.unread.iter().map(|why| plain(why))), "unlisted": self.facts.effects_omitted,
+        "unseen": Vec::from_iter(self.unseen().iter().map(|why| plain(why))), "unlisted": self.facts.effects_omitted,
         "undo": self.undo_in_words(), "needs": Vec::from_iter(self.needs.iter().map(|row| plain(row))),
         })
     }
@@ -161,7 +161,8 @@ impl<'a> Card<'a> {
             field("Deletes:", listed(&self.deletes));
         }
         field("Reaches:", listed(&self.reaches));
-        let unread: Vec<&str> = self.facts.unread.iter().map(String::as_str).collect();
+        let unread = self.unseen();
+        let unread: Vec<&str> = unread.iter().map(String::as_str).collect();
         if !unread.is_empty() {
             field("Unseen:", format!("it may do more: {}", listed(&unread)));
         }
@@ -180,6 +181,11 @@ impl<'a> Card<'a> {
         }
         self.advice.iter().for_each(|advice| field("Model:", advice_in_words(advice)));
         lines
+    }
+
+    /// The parse writes `…` for what it does not know, which would be spelled out as a look-alike.
+    fn unseen(&self) -> Vec<String> {
+        self.facts.unread.iter().map(|why| why.replace('…', "...")).collect()
     }
 
     fn undo_in_words(&self) -> String {

@@ -209,3 +209,21 @@ fn the_row_that_a_refusal_offers_opens_a_secret_to_runners_alone() {
     world.sayso(&["policy", "learned", "remove", "1"]).exits(0);
     world.run("make test").exits(2);
 }
+
+#[test]
+fn a_question_about_a_scripts_secret_offers_that_row_too() {
+    let world = World::new();
+    world.write("package.json", r#"{"scripts": {"test": "node --env-file=.env --test"}}"#);
+    let reason = world.decide("npm test").hook.permission_decision_reason;
+    assert!(reason.contains("--runners-only 'allow read .env'"), "{reason}");
+    add(&world, &["--runners-only", "allow read .env"]);
+    world.expect("allow  npm test\nask    node --env-file=.env --test");
+}
+
+#[test]
+fn posting_to_a_dev_server_opens_no_other_host_to_posts() {
+    let world = World::new();
+    add(&world, &["allow connect api.example"]);
+    world.answer(&world.decide("curl -d a=1 localhost:3000").id, "add-row");
+    world.expect("allow  curl -X PUT localhost:3000/b\nask    curl -d a=1 api.example");
+}

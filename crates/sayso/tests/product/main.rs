@@ -52,6 +52,7 @@ mod schemas;
 mod shell_state;
 #[cfg(target_os = "linux")]
 mod skills;
+#[cfg(target_os = "linux")]
 mod take_back;
 mod terminal;
 #[cfg(target_os = "linux")]

@@ -288,3 +288,11 @@ fn a_refusal_of_a_host_holds_for_its_usual_ports() {
     world.answer(&world.decide(FETCH).id, "refuse");
     assert_eq!(world.decide("curl http://api.example/a").decision, Deny);
 }
+
+#[test]
+fn an_unknown_part_is_shown_as_dots() {
+    let world = World::new();
+    world.decide("cat docs/$PAGE");
+    let shown = world.sayso(&["questions"]).stdout;
+    assert!(shown.contains("(docs/...)") && !shown.contains("\\u{"), "{shown}");
+}

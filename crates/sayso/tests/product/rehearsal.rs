@@ -213,3 +213,24 @@ fn npm_does_not_look_for_its_own_updates_in_the_twin() {
     let ran = world().sayso(&["rehearse", "--json", "--", "printenv npm_config_update_notifier"]);
     assert_eq!(ran.json()["rehearsal"]["output"], "false\n");
 }
+
+#[test]
+fn a_compiler_may_relink_its_output_but_not_change_a_file_through_a_link() {
+    let world = world();
+    world.sh("mkdir target; echo 1 > target/a; ln target/a target/b; ln notes.txt target/notes");
+    world.expect(
+        "
+        allow  python3 -c \"import os; os.link('target/a', 'target/c'); os.remove('target/b'); open('target/b', 'w').write('2')\"
+        unsure python3 -c \"open('target/notes', 'a').write('x')\"
+        unsure python3 -c \"import os; os.link('target/notes', 'target/d'); open('target/d', 'a').write('x')\"
+        unsure python3 -c \"import os; os.rename('target/notes', 'target/d'); open('target/d', 'a').write('x')\"
+        unsure python3 -c \"import os; os.link('README.md', 'target/d')\"",
+    );
+}
+
+#[test]
+fn a_builds_long_names_are_summed_up_by_their_folder() {
+    let world = world();
+    world.write("job.sh", "cd build; for n in 1 2 3 4; do touch $(printf %040d $n).o; done");
+    assert_eq!(world.decide("sh job.sh").summary, "writes 4 paths in build; no network; rehearsed");
+}

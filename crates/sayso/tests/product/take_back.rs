@@ -1,7 +1,5 @@
 //! `sayso undo`, after a change that the door applied.
 
-#![cfg(target_os = "linux")]
-
 use serde_json::json;
 
 use crate::run_once::EVERY_CHANGE;

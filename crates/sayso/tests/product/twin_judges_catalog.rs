@@ -37,7 +37,9 @@ fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {
     let is_contained = |(op, target): &(&str, &str)| match *op {
         "read" | "write" | "delete" => is_in_world(target),
         "connect" => target.split(':').next().is_some_and(|host| host.ends_with(".example")),
-        "act" => matches!(*target, "git.local" | "project.run" | "http.write" | "git.push"),
+        "act" => {
+            matches!(*target, "git.local" | "project.run" | "http.write" | "http.write.local" | "git.push")
+        }
         "env" => true,
         _ => false,
     };

@@ -186,3 +186,17 @@ fn without_git_a_possible_loss_asks() {
         assert!(ran.code == 3 && ran.stdout.contains("git is not installed"), "{}", ran.stdout);
     }
 }
+
+#[test]
+fn an_old_log_in_the_temporary_folder_is_no_only_copy() {
+    let (world, temporary) = (World::new(), tempfile::tempdir_in("/tmp").unwrap());
+    let folder = temporary.path().display();
+    world.sh(&format!("cd {folder}; mkdir out; echo old | tee server.log notes.txt out/data"));
+    for (file, decision) in [("server.log", "allow"), ("notes.txt", "ask"), ("out/data", "ask")] {
+        assert_eq!(
+            world.decide(&format!("echo new > {folder}/{file}")).decision.as_str(),
+            decision,
+            "{file}"
+        );
+    }
+}

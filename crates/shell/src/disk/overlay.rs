@@ -12,6 +12,8 @@ pub struct Made {
     pub links: BTreeSet<String>,
     /// The real paths whose content was moved here.
     pub origins: BTreeSet<String>,
+    /// The file that it was first made as a copy of.
+    pub copy_of: Option<String>,
     pub downloaded: bool,
     /// Written afresh rather than edited.
     pub replaced: bool,

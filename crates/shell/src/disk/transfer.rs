@@ -173,7 +173,14 @@ impl Shell<'_> {
     fn carry(&mut self, from: &str, to: &Located, is_folder: bool, how: Transfer) {
         let (real, made) = (self.real(from), self.overlay.get(from).cloned().unwrap_or_default());
         let created = self.reading.created.len();
-        let put = if how.spares || to.path == from { Put::Append } else { Put::Replace };
+        // A backup that the command made, and has not changed since, puts back what the file held.
+        let is_restored = !self.is_blind()
+            && made.copy_of.as_ref() == Some(&to.path)
+            && self.reading.writes.get(from).is_some_and(|(times, _)| *times == 1)
+            && !self.was_removed(from);
+        let put = if how.spares || is_restored || to.path == from { Put::Append } else { Put::Replace };
+        let is_new_copy =
+            !(how.moves || how.shares || how.hesitates) && self.scene.machine.node(&to.path).is_none();
         self.write_at(to, if is_folder { Put::Folder } else { put });
         if let Some(Node::File { size, .. }) =
             real.as_ref().filter(|_| put == Put::Replace && !self.overlay.holds(from))
@@ -198,6 +205,7 @@ impl Shell<'_> {
         }
         self.overlay.update(&to.path, |new| {
             new.origins.append(&mut origins);
+            new.copy_of = is_new_copy.then(|| from.to_owned());
             new.downloaded |= made.downloaded;
             new.links.extend(made.links);
             if let Some(Node::Link(link)) = real {

@@ -51,6 +51,7 @@ impl Shell<'_> {
                 }
             }
             let printed_before = self.output.len();
+            self.is_only_local = None;
             self.apply_roles(&call);
             match entry.reader {
                 Some(reader) => self.run_reader(reader, &call),

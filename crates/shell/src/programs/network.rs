@@ -71,6 +71,8 @@ impl Shell<'_> {
                 Effect::new(Op::Connect, "unknown").doubted(DoubtKind::Unresolved, why)
             }
         };
+        let is_local = sayso_core::policy::split_port(&effect.target).0 == "localhost";
+        self.is_only_local = Some(is_local && self.is_only_local != Some(false));
         self.record(effect);
     }
 
