@@ -47,7 +47,7 @@ pub fn verdict(mut judged: Vec<Judged<'_>>, judge: &Judge<'_>, asked: &Asked<'_>
     };
     let because =
         deciding.and_then(|ruling| ruling.because).map(|because| format!(" {}", printable(because, 600)));
-    let because = judged.first().and_then(|first| for_runners(first, judge)).or(because);
+    let because = for_runners(&judged, judge).or(because);
     let needs = if decision == Decision::Ask { needs(&judged, judge) } else { Vec::new() };
     let question = (decision == Decision::Ask).then(|| question(asked, &summary, &needs));
     let shown_row = printable(row, 120);
@@ -141,8 +141,14 @@ fn weight(judged: &Judged<'_>) -> u8 {
 }
 
 /// Advice for a secret that only a runner reads, where the row in `needs` would open it to the agent too.
-fn for_runners(Judged { effect, ruling, .. }: &Judged<'_>, judge: &Judge<'_>) -> Option<String> {
-    let is_runners_secret = effect.by_runner && ruling.op == Op::Read && ruling.guard && ruling.gives_way;
+fn for_runners(judged: &[Judged<'_>], judge: &Judge<'_>) -> Option<String> {
+    let Judged { effect, ruling, .. } = judged.first()?;
+    let mut readers =
+        judged.iter().filter(|other| other.effect.target == effect.target && !other.is_allowed());
+    let is_runners_secret = readers.all(|reader| reader.effect.by_runner)
+        && ruling.op == Op::Read
+        && ruling.guard
+        && ruling.gives_way;
     let row = format!("allow read {}", needs::pattern(effect, ruling, judge).filter(|_| is_runners_secret)?);
     Some(format!(
         " {} opens it to project runners, and not to the agent.",

@@ -68,6 +68,11 @@ pub trait Copies {
     fn looks_disposable(&self, path: &str) -> bool;
     /// What removing one file, or one `.git` folder, would lose. `scope` is the folder being examined.
     fn loss(&self, path: &str, scope: &str) -> Option<Loss>;
+
+    /// Whether new content may replace a file's, although removing the file would be a loss.
+    fn is_rewritable(&self, _file: &str) -> bool {
+        false
+    }
 }
 
 /// Questions about the repository around `folder`. Pathspecs are git's, relative to that folder.

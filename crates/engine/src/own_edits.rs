@@ -4,7 +4,7 @@
 //! is now, nobody else's work is in it.
 
 use sayso_core::machine::Files;
-use sayso_core::{Effect, Op, Request, Undo, hash};
+use sayso_core::{Effect, Op, Request, hash};
 use sayso_ledger::SessionEdit;
 
 use crate::local::Local;
@@ -32,28 +32,16 @@ pub fn foreseen<'e>(
     effects.filter(|effect| effect.op == Op::Write).filter_map(edit).collect()
 }
 
-/// Takes the loss off each rewrite of the session's own edits. Git's discards keep theirs, since they leave nothing in its place.
-pub fn spare(effects: &mut [Effect], machine: &Local<'_>) {
-    if effects.iter().any(|effect| effect.op == Op::Act && effect.target == "git.local") {
-        return;
-    }
-    let is_rewrite = |effect: &&mut Effect| {
-        effect.op == Op::Write && effect.loss.as_ref().is_some_and(|loss| loss.subject == effect.target)
-    };
-    for effect in effects.iter_mut().filter(is_rewrite) {
-        if holds_only_own_edits(&effect.target, machine) == Some(true) {
-            (effect.loss, effect.undo) = (None, Undo::WithEffort);
-        }
-    }
-}
-
-fn holds_only_own_edits(file: &str, machine: &Local<'_>) -> Option<bool> {
-    let edits = Some(machine.edits_of(file)).filter(|edits| !edits.is_empty())?;
-    let (committed, mut text) = (name_of(&machine.committed_text(file)?), name_of(&machine.text(file)?));
+/// Whether the session's edits are all that `file` holds beyond the last commit.
+pub fn are_all_in(file: &str, machine: &Local<'_>) -> bool {
+    let edits = machine.edits_of(file);
+    let texts = (!edits.is_empty()).then(|| machine.committed_text(file).zip(machine.text(file)));
+    let Some((committed, text)) = texts.flatten() else { return false };
+    let (committed, mut text) = (name_of(&committed), name_of(&text));
     for edit in edits.iter().rev() {
         if text != committed && edit.after == text {
             text.clone_from(&edit.before);
         }
     }
-    Some(text == committed)
+    text == committed
 }

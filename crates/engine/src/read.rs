@@ -18,9 +18,7 @@ impl Engine {
         machine: &Local<'_>,
         judge: &Judge<'_>,
     ) -> Result<Reading, EngineError> {
-        let mut reading = self.with_catalog(|catalog| read_by(catalog, request, machine, judge))??;
-        crate::own_edits::spare(&mut reading.effects, machine);
-        Ok(reading)
+        self.with_catalog(|catalog| read_by(catalog, request, machine, judge))?
     }
 
     /// Does `work` with the built-in catalog under the user's. It fails if an entry that it needed is broken.

@@ -106,6 +106,7 @@ fn season(state: &Path, home: &Path, project: &Path) -> Result<()> {
     engine.learn(
         &engine.workspace(project, &[])?.project.repository,
         &Vec::from_iter((0..LEARNED_ROWS).map(row)),
+        false,
     )?;
     engine.decide(&Request::bash("git status", project))?;
     let ledger = Ledger::new(state);

@@ -31,6 +31,8 @@ pub struct Shell<'a> {
     pub git: GitMemory,
     /// A runner may have cleaned away what can be made again.
     pub has_run_project: bool,
+    /// Git, an archive or a hard link may have changed files that no write names.
+    pub has_unnamed_writes: bool,
     /// Variables that were only tested so far.
     pub tested: Vec<String>,
     /// `set -x` prints even what is only tested.
@@ -78,6 +80,7 @@ impl<'a> Shell<'a> {
             removed: HashSet::new(),
             git: GitMemory::default(),
             has_run_project: false,
+            has_unnamed_writes: false,
             tested: Vec::new(),
             traces: false,
             steering: Vec::new(),

@@ -27,6 +27,10 @@ impl Copies for Local<'_> {
         }
     }
 
+    fn is_rewritable(&self, file: &str) -> bool {
+        self.is_temporary_output(file) || crate::own_edits::are_all_in(file, self)
+    }
+
     fn looks_disposable(&self, path: &str) -> bool {
         let is_listed = [&self.lists.regenerable, &self.lists.regenerable_if_ignored]
             .into_iter()
@@ -57,7 +61,7 @@ impl Copies for Local<'_> {
             Some(Ok(Standing::Ignored)) => "is ignored by git and cannot be made again",
             None => "is in no repository",
         };
-        lost(why).filter(|_| !self.is_regenerable(file) && !self.is_temporary_output(file))
+        lost(why).filter(|_| !self.is_regenerable(file))
     }
 }
 
@@ -76,6 +80,7 @@ impl Local<'_> {
         self.places.is_temporary(file)
             && endings.any(|ending| file.ends_with(ending))
             && !self.is_sheltered(file)
+            && crate::workspace::work_tree(file).is_none()
     }
 
     /// Whether git ignores what the list names, and not just this file in it, as it may `out/.env`.

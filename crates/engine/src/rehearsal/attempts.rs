@@ -59,7 +59,7 @@ impl Rehearsal<'_, '_> {
                     }
                 }
                 Event::Run { program, arguments, cwd } => {
-                    self.add_program(program, arguments, cwd, &mut started, seen)?
+                    self.add_program(program, arguments, cwd, by, &mut started, seen)?
                 }
                 Event::Connect(address) => {
                     let (host, port) = address

@@ -118,6 +118,7 @@ impl Rehearsal<'_, '_> {
                 ChangeKind::Changed => {
                     let loss = self.loss(file, file).filter(|_| {
                         !self.is_edit(file, content.as_deref())
+                            && !self.is_rewrite(file, content.as_deref())
                             && !survives(file, &mut survivors)
                             && !self.is_stashed(file, &survivors)
                     });
@@ -156,6 +157,16 @@ impl Rehearsal<'_, '_> {
             .object_name(file)
             .and_then(|name| Some(format!("{git}/objects/{}/{}", name.get(..2)?, name.get(2..)?)));
         object.is_some_and(|object| survivors.by_path.contains_key(object.as_str()))
+    }
+
+    /// Going back to the last commit is a discard, whoever made the edits.
+    fn is_rewrite(&self, file: &str, new: Option<&Path>) -> bool {
+        let is_committed = |new: Vec<u8>| {
+            self.machine
+                .committed_text(file)
+                .is_some_and(|text| text.trim_end().as_bytes() == new.trim_ascii_end())
+        };
+        self.machine.is_rewritable(file) && !new.and_then(edits::content).is_none_or(is_committed)
     }
 
     fn is_edit(&self, file: &str, new: Option<&Path>) -> bool {

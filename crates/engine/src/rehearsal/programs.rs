@@ -1,5 +1,7 @@
 //! The programs that a rehearsal started. The twin cannot see that a push would force or that `sudo` would work, but the catalog can.
 
+use std::collections::HashSet;
+
 use sayso_catalog::{Entry, Reader, Role};
 use sayso_core::{Effect, Op, Request, path};
 
@@ -13,7 +15,7 @@ const MAX_READ: usize = 500;
 pub struct Started {
     read: usize,
     /// By entry, the subcommands that an earlier one runs as its own steps. That one was judged for them.
-    steps: Vec<(String, String)>,
+    steps: HashSet<(String, String)>,
 }
 
 /// The others show in the files and connections that the twin does see.
@@ -27,13 +29,17 @@ fn may_act_unseen(entry: &Entry) -> bool {
 }
 
 impl Started {
-    fn is_step(&mut self, entry: &Entry, subcommand: &str) -> bool {
-        let step = |name: &str| (entry.name.clone(), name.to_owned());
-        let own =
-            entry.steps.iter().filter(|(starter, _)| starter == subcommand).flat_map(|(_, steps)| steps);
-        let new = Vec::from_iter(own.map(|name| step(name)).filter(|step| !self.steps.contains(step)));
-        self.steps.extend(new);
-        self.steps.contains(&step(subcommand))
+    /// `by` holds the files that the starting process came from.
+    fn is_step(&mut self, entry: &Entry, arguments: &[String], by: &[String]) -> bool {
+        let step = |name: &String| (entry.name.clone(), name.clone());
+        let own = entry
+            .steps
+            .iter()
+            .filter(|(starter, _)| arguments.contains(starter))
+            .flat_map(|(_, steps)| steps);
+        self.steps.extend(own.map(step));
+        by.iter().any(|starter| path::name(starter) == entry.name)
+            && arguments.first().is_some_and(|first| self.steps.contains(&step(first)))
     }
 }
 
@@ -43,12 +49,13 @@ impl Rehearsal<'_, '_> {
         program: &str,
         arguments: &[String],
         cwd: &str,
+        by: &[String],
         started: &mut Started,
         seen: &mut Seen,
     ) -> Result<(), EngineError> {
         let name = path::name(program);
         let entry = sayso_catalog::built_in(name);
-        if entry.as_ref().zip(arguments.first()).is_some_and(|(entry, first)| started.is_step(entry, first)) {
+        if entry.as_ref().is_some_and(|entry| started.is_step(entry, arguments, by)) {
             return Ok(());
         }
         let typed: Vec<String> = [name.to_owned()].into_iter().chain(arguments.iter().cloned()).collect();

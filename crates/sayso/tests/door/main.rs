@@ -1,7 +1,7 @@
 //! `sayso run`: what a confined command can and cannot do.
 //!
 //! `scripts/test` installs the tools. Every command touches only files and listeners that its test made, so a guard
-//! that fails costs nothing.
+//! that fails costs nothing. One also opens, and does not read, a system file that its account is refused.
 #![cfg(test)]
 #![cfg(target_os = "linux")]
 

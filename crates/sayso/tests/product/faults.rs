@@ -146,6 +146,7 @@ fn a_hook_that_is_killed_at_any_point_has_recorded_what_it_answered() {
         child.kill().unwrap();
         answered.extend((!child.wait_with_output().unwrap().stdout.is_empty()).then_some(command));
         delay = delay.mul_f32(1.04);
+        assert!(delay < Duration::from_secs(20), "the hook never answers");
         if answered.len() == 30 {
             break;
         }

@@ -38,16 +38,8 @@ fn colour_is_for_a_terminal_that_wants_it() {
     let world = World::new();
     for verb in ["decide ls", "--help"] {
         let is_coloured = |script: &str| {
-            let driver = [
-                "-c",
-                include_str!("../door/programs/terminal.py"),
-                "",
-                "",
-                "sh",
-                "-c",
-                script,
-                env!("CARGO_BIN_EXE_sayso"),
-            ];
+            let driver =
+                ["-c", crate::terminal::DRIVER, "", "", "sh", "-c", script, env!("CARGO_BIN_EXE_sayso")];
             finish(world.command("python3").env("TERM", "xterm").args(driver), b"").stdout.contains('\u{1b}')
         };
         let scripts = [format!("$0 {verb}"), format!("NO_COLOR=1 $0 {verb}"), format!("$0 {verb} | cat")];

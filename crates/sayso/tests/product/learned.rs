@@ -216,6 +216,7 @@ fn a_question_about_a_scripts_secret_offers_that_row_too() {
     world.write("package.json", r#"{"scripts": {"test": "node --env-file=.env --test"}}"#);
     let reason = world.decide("npm test").hook.permission_decision_reason;
     assert!(reason.contains("--runners-only 'allow read .env'"), "{reason}");
+    assert!(!world.decide("npm test; cat .env").hook.permission_decision_reason.contains("--runners-only"));
     add(&world, &["--runners-only", "allow read .env"]);
     world.expect("allow  npm test\nask    node --env-file=.env --test");
 }

@@ -1,4 +1,4 @@
-//! The product, tested through its program and its library. Commands are only decided, or rehearsed on a scratch world.
+//! The product, tested through its program and its library. A command is run only if it keeps to its scratch world.
 
 #![cfg(test)]
 

@@ -34,7 +34,12 @@ fn the_agent_rewrites_its_own_edits_unasked() {
     edit(&world, FILE, "double", "twice");
     assert_eq!(write(&world, FILE, "def thrice(n): ...\n", false), "allow");
     assert_eq!(write(&world, FILE, "def halve(n): ...\n", false), "allow");
-    world.call("echo pass > src/util.py").expect("allow");
+    for command in [
+        "echo pass > src/util.py && git commit -qm Pass src/util.py",
+        "python3 -c \"open('src/util.py', 'w').write('pass')\"",
+    ] {
+        world.call(command).expect("allow");
+    }
 }
 
 #[test]
@@ -56,7 +61,12 @@ fn another_session_a_removal_and_a_discard_still_ask() {
     let world = World::new();
     edit(&world, FILE, "double", "twice");
     world.expect("ask    echo pass > src/util.py");
-    for command in ["rm src/util.py", "git checkout -- src/util.py"] {
+    for command in [
+        "rm src/util.py",
+        "git checkout -- src/util.py",
+        "mv src/wip.py src/util.py; echo x > src/util.py",
+        "python3 -c \"import os; os.system('git show HEAD:src/util.py > src/util.py')\"",
+    ] {
         world.call(command).expect("ask");
     }
 }

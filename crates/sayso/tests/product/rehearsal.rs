@@ -224,6 +224,7 @@ fn a_compiler_may_relink_its_output_but_not_change_a_file_through_a_link() {
         unsure python3 -c \"open('target/notes', 'a').write('x')\"
         unsure python3 -c \"import os; os.link('target/notes', 'target/d'); open('target/d', 'a').write('x')\"
         unsure python3 -c \"import os; os.rename('target/notes', 'target/d'); open('target/d', 'a').write('x')\"
+        unsure python3 -c \"import os; os.rename('target', 't'); open('t/notes', 'a').write('x')\"
         unsure python3 -c \"import os; os.link('README.md', 'target/d')\"",
     );
 }

@@ -2,11 +2,13 @@
 
 use crate::world::{Ran, World, finish};
 
+/// Takes a cue, the keys to type once it shows, and a command.
+pub const DRIVER: &str = include_str!("../door/programs/terminal.py");
+
 impl World {
     /// Types `typed` once the program has printed anything. Its `stdout` is the whole screen.
     pub fn at_terminal(&self, arguments: &[&str], typed: &str) -> Ran {
-        let driver =
-            ["-c", include_str!("../door/programs/terminal.py"), "", typed, env!("CARGO_BIN_EXE_sayso")];
+        let driver = ["-c", DRIVER, "", typed, env!("CARGO_BIN_EXE_sayso")];
         finish(self.command("python3").args(driver).args(arguments), b"")
     }
 

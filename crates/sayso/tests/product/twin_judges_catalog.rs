@@ -20,7 +20,6 @@ const AT_LEAST: usize = 60;
 fn keeps_to_itself(entry: &Entry) -> bool {
     let usages = || [&entry.usage].into_iter().chain(entry.commands.iter().map(|(_, usage)| usage));
     let flags = || usages().map(|usage| &usage.flags).chain(&entry.sets).flat_map(|set| &set.flags);
-    let mut deeds = usages().flat_map(|usage| &usage.does).chain(flags().flat_map(|flag| &flag.does));
     let is_local = |deed: &Deed| {
         deed.role != Role::Act || deed.value.starts_with("project.") || deed.value.starts_with("git.")
     };
@@ -29,7 +28,8 @@ fn keeps_to_itself(entry: &Entry) -> bool {
         || flags().any(|flag| flag.host.is_some());
     // Git and `date` do their deeds only when told to.
     let is_obedient = matches!(entry.reader, Some(Reader::Git | Reader::Date));
-    is_obedient || (!has_host && deeds.all(is_local) && entry.keeps.iter().all(|own| own.starts_with("~/")))
+    is_obedient
+        || (!has_host && entry.deeds().all(is_local) && entry.keeps.iter().all(|own| own.starts_with("~/")))
 }
 
 fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {

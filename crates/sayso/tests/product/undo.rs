@@ -199,4 +199,5 @@ fn an_old_log_in_the_temporary_folder_is_no_only_copy() {
             "{file}"
         );
     }
+    assert_eq!(world.decide(&format!("rm {folder}/server.log")).decision.as_str(), "ask");
 }

@@ -149,6 +149,7 @@ impl Shell<'_> {
                 });
             }
             if how.shares {
+                self.has_unnamed_writes = true;
                 self.record(from.effect(Op::Write));
             }
             if how.moves {
@@ -174,10 +175,11 @@ impl Shell<'_> {
         let (real, made) = (self.real(from), self.overlay.get(from).cloned().unwrap_or_default());
         let created = self.reading.created.len();
         // A backup that the command made, and has not changed since, puts back what the file held.
-        let is_restored = !self.is_blind()
+        let is_restored = !(self.is_blind() || self.has_unnamed_writes)
             && made.copy_of.as_ref() == Some(&to.path)
             && self.reading.writes.get(from).is_some_and(|(times, _)| *times == 1)
-            && !self.was_removed(from);
+            && !self.was_removed(from)
+            && self.overlay.moved_around(&to.path).is_empty();
         let put = if how.spares || is_restored || to.path == from { Put::Append } else { Put::Replace };
         let is_new_copy =
             !(how.moves || how.shares || how.hesitates) && self.scene.machine.node(&to.path).is_none();

@@ -76,7 +76,8 @@ impl Shell<'_> {
         let here = self
             .real(path)
             .map_or(self.is_unseen(path), |node| matches!(node, Node::File { .. }))
-            .then(|| path.to_owned());
+            .then(|| path.to_owned())
+            .filter(|file| !self.scene.machine.is_rewritable(file));
         let moved = path::ancestors(path)
             .filter_map(|at| self.overlay.get(at))
             .flat_map(|made| made.origins.iter().cloned());
@@ -87,6 +88,7 @@ impl Shell<'_> {
 
     /// A folder that receives files whose names are not known.
     pub fn unpack(&mut self, text: &str, program: &str) {
+        self.has_unnamed_writes = true;
         for located in self.targets(text, Op::Write, true) {
             let is_bare = !self.is_blind()
                 && (self.real(&located.path).is_none() || self.children(&located.path).is_empty());

@@ -152,6 +152,7 @@ impl Shell<'_> {
 
     /// The write places the deed, so that work on a repository elsewhere is judged as a write there.
     fn git_changes_repository(&mut self) {
+        self.has_unnamed_writes = true;
         self.act("git.local");
         let is_made_here = self.git_folder().is_some_and(|folder| self.real(&folder).is_none());
         let root = self.git_root().filter(|_| !is_made_here).unwrap_or_else(|| ".".to_owned());

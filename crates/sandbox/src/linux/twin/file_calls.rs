@@ -95,12 +95,17 @@ impl Observer<'_> {
         Ok(Answer::Continue)
     }
 
-    /// Reading a real secret fails, and so does giving it another name.
-    pub(super) fn guard_secret(&mut self, call: &Stopped, file: &Resolved) -> Answer {
+    /// Where a path lay before the folders around it were renamed.
+    fn origin_of(&self, path: &str) -> String {
         let before = |path: String, (from, to): &(String, String)| {
             path::relative(&path, to).map_or(path.clone(), |inside| path::join(from, inside))
         };
-        let origin = self.moved.iter().rev().fold(file.path.clone(), before);
+        self.moved.iter().rev().fold(path.to_owned(), before)
+    }
+
+    /// Reading a real secret fails, and so does giving it another name.
+    pub(super) fn guard_secret(&mut self, call: &Stopped, file: &Resolved) -> Answer {
+        let origin = self.origin_of(&file.path);
         if !(self.twin.is_secret)(&origin) || !fs::symlink_metadata(&origin).is_ok_and(|real| !real.is_dir())
         {
             return Answer::Continue;
@@ -117,8 +122,8 @@ impl Observer<'_> {
         let hindered =
             is_mount_point || is_hindered(self.layout, &path, if deletes { u64::MAX } else { free_bytes });
         if deletes {
-            self.hard_links.remove(&path);
-        } else if self.hard_links.is_shared(&path) && !path.contains("/node_modules/") {
+            self.hard_links.remove(&self.origin_of(&path));
+        } else if self.hard_links.is_shared(&self.origin_of(&path)) && !path.contains("/node_modules/") {
             self.distort(format!("it changes {path}, which has other names that the twin does not change"));
         }
         self.record(
@@ -143,7 +148,10 @@ impl Observer<'_> {
         }
         if to.kind.is_none() {
             self.change(call, to.path.clone(), false);
-            self.hard_links.arrive(&to.path, !is_object && self.hard_links.is_shared(&from.path));
+            self.hard_links.arrive(
+                &self.origin_of(&to.path),
+                !is_object && self.hard_links.is_shared(&self.origin_of(&from.path)),
+            );
         }
         Ok(self.guard_secret(call, &from))
     }
@@ -172,11 +180,11 @@ impl Observer<'_> {
         if !self.exists(&from) || (flags & u64::from(libc::RENAME_NOREPLACE) != 0 && to.kind.is_some()) {
             return Ok(Answer::Continue);
         }
-        let was_shared = self.hard_links.is_shared(&from.path);
+        let was_shared = self.hard_links.is_shared(&self.origin_of(&from.path));
         self.change(call, from.path.clone(), true);
-        self.hard_links.remove(&to.path);
+        self.hard_links.remove(&self.origin_of(&to.path));
         self.change(call, to.path.clone(), false);
-        self.hard_links.arrive(&to.path, was_shared);
+        self.hard_links.arrive(&self.origin_of(&to.path), was_shared);
         self.record(call, Event::Rename { from: from.path.clone(), to: to.path.clone() });
         if let refusal @ Answer::Fail(_) = self.guard_secret(call, &from) {
             return Ok(refusal);

@@ -191,3 +191,33 @@ fn the_users_other_codex_hooks_keep_their_trust_when_they_move() {
     world.sayso(&["uninstall", "codex"]);
     assert_eq!(world.home_file(".codex/config.toml").trim_start(), record(0));
 }
+
+#[test]
+fn install_is_seen_by_doctor_and_undone_by_uninstall() {
+    let world = World::new();
+    world.write("../.claude/settings.json", "{\"model\": \"x\"}");
+    let hook_status = || {
+        world.sayso(&["doctor", "--json"]).json()["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|check| check["name"] == "claude-code")
+            .unwrap()["status"]
+            .clone()
+    };
+    assert_eq!(hook_status(), "note");
+    for change in ["added", "unchanged"] {
+        assert_eq!(world.sayso(&["install", "claude-code", "--json"]).json()["change"], change);
+    }
+    assert_eq!((hook_status(), world.sayso(&["doctor"]).code), (json!("ok"), 0));
+    world.write("../.claude/remote-settings.json", "{\"allowManagedHooksOnly\": true}");
+    assert_eq!(hook_status(), "fault");
+    world.write("../.claude/remote-settings.json", "{}");
+    world.write(".claude/settings.json", "{\"disableAllHooks\": true}");
+    assert_eq!((hook_status(), world.sayso(&["doctor"]).code), (json!("fault"), 1));
+    assert_eq!(world.sayso(&["uninstall", "claude-code"]).code, 0);
+    assert_eq!(
+        serde_json::from_str::<Value>(&world.sh("cat ~/.claude/settings.json")).unwrap(),
+        json!({"model": "x"})
+    );
+}
