@@ -70,8 +70,8 @@ SECTIONS { .text.hook : { *(
 .text._RNvNtNtNtCs*_3std3sys2fs4unix8readlink
 .text._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx
 .text._RNvNtNtNtCs*_3std3sys6random5linux19hashmap_random_keys
-.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.7213
-.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.8875
+.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.7256
+.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.8902
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12drop_handler
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12make_handler
@@ -83,19 +83,18 @@ SECTIONS { .text.hook : { *(
 .text._RNvXNtNtNtCs*_3std2os4unix2fsNtNtB8_2fs4FileNtB2_7FileExt7read_at
 .text._RNvXs0_NtNtCs*_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
 .text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq
-.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.8181
+.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.8222
 .text._RNvXs1_NtCs*_5alloc7raw_vecINtB5_6RawVechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli
 .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 .text._RNvXs3_NtNtCs*_3std2io5stdioNtB5_5StdinNtB7_4Read8read_buf
-.text._RNvXs3_NtNtNtCs*_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read8read_bufBb_
 .text._RNvXs4_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core5clone5Clone10clone_from
 .text._RNvXs4_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core5clone5Clone5clone
 .text._RNvXs8_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io5Write5write
 .text._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
 .text._RNvXs9_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io4Seek4seek
 .text._RNvXsB_NtCs*_3std2fsNtB5_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
-.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char.75
-.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.74
+.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char.67
+.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.66
 .text._RNvXs_NtCs*_3std4timeNtB4_7InstantINtNtNtCs*_4core3ops5arith3AddNtNtBN_4time8DurationE3add
 .text._RNvXs_NtNtCs*_3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all
 .text._RNvXs_NtNtCs*_4core3fmt3numnNtB6_7Display3fmt
@@ -109,7 +108,7 @@ SECTIONS { .text.hook : { *(
 .text._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
 .text._RNvXsk_NtCs*_4core3fmtcNtB5_7Display3fmt
 .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3013
+.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3025
 .text._RNvXst_NtCs*_5alloc6stringNtB5_6StringINtNtNtCs*_4core3ops5arith3AddReE3add
 .text._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in
 .text._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match
@@ -133,6 +132,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
 .text._ZN108_$LT$rustls..crypto..ring..tls12..ChaCha20Poly1305$u20$as$u20$rustls..crypto..cipher..Tls12AeadAlgorithm$GT$4fips17h*
+.text._ZN10sayso_core3act5known17h*
 .text._ZN10sayso_core4hash8of_bytes17h*
 .text._ZN10sayso_core4path4join17h*
 .text._ZN10sayso_core4path4name17h*
@@ -142,15 +142,18 @@ SECTIONS { .text.hook : { *(
 .text._ZN10sayso_core4path9is_within17h*
 .text._ZN10sayso_core4text11undisguised17h*
 .text._ZN10sayso_core4text9printable17h*
+.text._ZN10sayso_core5facts5facts28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN10sayso_core5judge5Judge12rulings_from17h*
 .text._ZN10sayso_core5judge5Judge5judge17h*
+.text._ZN10sayso_core5judge5Judge9is_secret17h*
+.text._ZN10sayso_core5needs7pattern17h*
 .text._ZN10sayso_core6choice6Choice7offered17h*
 .text._ZN10sayso_core6effect1_79_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso_core..effect..Op$GT$9serialize17h*
 .text._ZN10sayso_core6effect1_81_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$sayso_core..effect..Undo$GT$9serialize17h*
 .text._ZN10sayso_core6effect6Effect12runs_project17h*
 .text._ZN10sayso_core6effect6Effect3new17h*
 .text._ZN10sayso_core6effect6Effect6losing17h*
-.text._ZN10sayso_core6effect8act_undo17h*
+.text._ZN10sayso_core6places6Places10session_of17h*
 .text._ZN10sayso_core6places6Places12in_workspace17h*
 .text._ZN10sayso_core6places6Places12is_temporary17h*
 .text._ZN10sayso_core6places6Places12is_temporary28_$u7b$$u7b$closure$u7d$$u7d$28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -167,7 +170,6 @@ SECTIONS { .text.hook : { *(
 .text._ZN10sayso_core6policy7pattern7Subject10matched_by17h*
 .text._ZN10sayso_core6policy7pattern8anchored17h*
 .text._ZN10sayso_core6policy7pattern9may_match28_$u7b$$u7b$closure$u7d$$u7d$17h*
-.text._ZN10sayso_core7explain5facts28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN10sayso_core7explain7choices17h*
 .text._ZN10sayso_core7explain7verdict17h*
 .text._ZN10sayso_core7machine5Files8is_blind17h*
@@ -232,6 +234,8 @@ SECTIONS { .text.hook : { *(
 .text._ZN119_$LT$$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$..fmt..WriterFormatter$u20$as$u20$std..io..Write$GT$5flush17h*
 .text._ZN11sayso_shell12read_command17h*
 .text._ZN11sayso_shell3git43_$LT$impl$u20$sayso_shell..shell..Shell$GT$10git_folder17h*
+.text._ZN11sayso_shell3git43_$LT$impl$u20$sayso_shell..shell..Shell$GT$15git_root_or_cwd17h*
+.text._ZN11sayso_shell3git43_$LT$impl$u20$sayso_shell..shell..Shell$GT$16work_tree_around17h*
 .text._ZN11sayso_shell3git43_$LT$impl$u20$sayso_shell..shell..Shell$GT$8git_root17h*
 .text._ZN11sayso_shell3git6remote43_$LT$impl$u20$sayso_shell..shell..Shell$GT$15git_remote_work17h*
 .text._ZN11sayso_shell4disk4read43_$LT$impl$u20$sayso_shell..shell..Shell$GT$4read17h*
@@ -268,6 +272,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN11sayso_shell4hole9has_holes17h*
 .text._ZN11sayso_shell5scene7Catalog3new17h*
 .text._ZN11sayso_shell5scene7Catalog5entry17h*
+.text._ZN11sayso_shell5shell5Shell3act17h*
 .text._ZN11sayso_shell5shell5Shell3cwd17h*
 .text._ZN11sayso_shell5shell5Shell3new17h*
 .text._ZN11sayso_shell5shell5Shell5spend17h*
@@ -298,7 +303,6 @@ SECTIONS { .text.hook : { *(
 .text._ZN11sayso_shell8builtins10is_builtin17h*
 .text._ZN11sayso_shell8builtins43_$LT$impl$u20$sayso_shell..shell..Shell$GT$11run_builtin17h*
 .text._ZN11sayso_shell8builtins7folders43_$LT$impl$u20$sayso_shell..shell..Shell$GT$5enter17h*
-.text._ZN11sayso_shell8programs43_$LT$impl$u20$sayso_shell..shell..Shell$GT$17print_as_promised17h*
 .text._ZN11sayso_shell8programs43_$LT$impl$u20$sayso_shell..shell..Shell$GT$9run_entry17h*
 .text._ZN11sayso_shell8programs4call4Call10subcommand17h*
 .text._ZN11sayso_shell8programs4call4Call19operands_with_roles17h*
@@ -307,6 +311,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN11sayso_shell8programs4call4Call7instead17h*
 .text._ZN11sayso_shell8programs5roles43_$LT$impl$u20$sayso_shell..shell..Shell$GT$4edit17h*
 .text._ZN11sayso_shell8programs5typed17h*
+.text._ZN11sayso_shell8programs6output43_$LT$impl$u20$sayso_shell..shell..Shell$GT$17print_as_promised17h*
 .text._ZN11sayso_shell8programs6runner43_$LT$impl$u20$sayso_shell..shell..Shell$GT$11run_project17h*
 .text._ZN11sayso_shell8programs7resolve43_$LT$impl$u20$sayso_shell..shell..Shell$GT$11run_program17h*
 .text._ZN11sayso_shell8programs7resolve43_$LT$impl$u20$sayso_shell..shell..Shell$GT$12find_program17h*
@@ -335,6 +340,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN12sayso_engine4read7read_by17h*
 .text._ZN12sayso_engine4read7read_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
 .text._ZN12sayso_engine4undo38_$LT$impl$u20$sayso_engine..Engine$GT$10undo_store17h*
+.text._ZN12sayso_engine5local12read_regular17h*
 .text._ZN12sayso_engine5local5Local3new17h*
 .text._ZN12sayso_engine5local9ownership44_$LT$impl$u20$sayso_engine..local..Local$GT$12is_sheltered17h*
 .text._ZN12sayso_engine5local9ownership44_$LT$impl$u20$sayso_engine..local..Local$GT$6is_own17h*
@@ -362,6 +368,8 @@ SECTIONS { .text.hook : { *(
 .text._ZN12sayso_engine7judging9Judgement6waking17h*
 .text._ZN12sayso_engine7judging9judge_all17h*
 .text._ZN12sayso_engine7learned38_$LT$impl$u20$sayso_engine..Engine$GT$19policy_with_answers17h*
+.text._ZN12sayso_engine7measure10text_after17h*
+.text._ZN12sayso_engine7measure6edited17h*
 .text._ZN12sayso_engine9questions7harness38_$LT$impl$u20$sayso_engine..Engine$GT$11prompt_file17h*
 .text._ZN12sayso_engine9questions7harness38_$LT$impl$u20$sayso_engine..Engine$GT$13call_finished17h*
 .text._ZN12sayso_engine9rehearsal11awaits_size17h*
@@ -396,7 +404,6 @@ SECTIONS { .text.hook : { *(
 .text._ZN12sayso_ledger4mask8contains17h*
 .text._ZN12sayso_ledger4mask8settings9split_end17h*
 .text._ZN12sayso_ledger4mask8webhooks7secrets17h*
-.text._ZN12sayso_ledger4seal4hash17h*
 .text._ZN12sayso_ledger4seal5check17h*
 .text._ZN12sayso_ledger4seal5split17h*
 .text._ZN12sayso_ledger4seal7Purpose7message17h*
@@ -514,6 +521,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN3hex15decode_to_slice17h*
 .text._ZN3std2fs8read_dir17h*
 .text._ZN3std2io10read_until17h*
+.text._ZN3std2io19default_read_to_end17h*
 .text._ZN3std2io5Write9write_all17h*
 .text._ZN3std2io5impls58_$LT$impl$u20$std..io..Write$u20$for$u20$$RF$mut$u20$W$GT$9write_all17h*
 .text._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
@@ -613,6 +621,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN4core3ptr55drop_in_place$LT$sayso_engine..door..survey..Survey$GT$17h*
 .text._ZN4core3ptr55drop_in_place$LT$sayso_engine..workspace..Workspace$GT$17h*
 .text._ZN4core3ptr55drop_in_place$LT$sayso_harness..payload..EventError$GT$17h*
+.text._ZN4core3ptr55drop_in_place$LT$sayso_ledger..session..SessionEdit$GT$17h*
 .text._ZN4core3ptr56drop_in_place$LT$$u5b$sayso_core..policy..Sheet$u5d$$GT$17h*
 .text._ZN4core3ptr56drop_in_place$LT$sayso_ledger..session..SessionFiles$GT$17h*
 .text._ZN4core3ptr56drop_in_place$LT$sayso_shell..disk..overlay..Overlay$GT$17h*
@@ -646,6 +655,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$sayso_catalog..entry..FlagSet$GT$$GT$17h*
 .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$sayso_syntax..ast..Assignment$GT$$GT$17h*
 .text._ZN4core3ptr75drop_in_place$LT$$u5b$sayso_syntax..parser..here_document..Pending$u5d$$GT$17h*
+.text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$sayso_ledger..session..SessionEdit$GT$$GT$17h*
 .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$sayso_shell..programs..call..Given$GT$$GT$17h*
 .text._ZN4core3ptr78drop_in_place$LT$core..option..Option$LT$sayso_engine..door..Admission$GT$$GT$17h*
 .text._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$sayso_ledger..session..SessionFiles$GT$$GT$17h*
@@ -768,6 +778,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN73_$LT$indexmap..inner..Core$LT$K$C$V$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
 .text._ZN73_$LT$sayso_engine..local..Local$u20$as$u20$sayso_core..machine..Files$GT$4list17h*
 .text._ZN73_$LT$sayso_engine..local..Local$u20$as$u20$sayso_core..machine..Files$GT$4node17h*
+.text._ZN73_$LT$sayso_engine..local..Local$u20$as$u20$sayso_core..machine..Files$GT$4text17h*
 .text._ZN73_$LT$sayso_engine..local..Local$u20$as$u20$sayso_core..machine..Files$GT$8variable17h*
 .text._ZN73_$LT$serde_json..number..Number$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
 .text._ZN76_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$10clone_from17h*
