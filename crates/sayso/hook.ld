@@ -70,8 +70,8 @@ SECTIONS { .text.hook : { *(
 .text._RNvNtNtNtCs*_3std3sys2fs4unix8readlink
 .text._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx
 .text._RNvNtNtNtCs*_3std3sys6random5linux19hashmap_random_keys
-.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.7256
-.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.8902
+.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.7250
+.text._RNvNtNtNtCs*_4core9core_arch3x865xsave7__xgetbv.8898
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12drop_handler
 .text._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12make_handler
@@ -83,7 +83,7 @@ SECTIONS { .text.hook : { *(
 .text._RNvXNtNtNtCs*_3std2os4unix2fsNtNtB8_2fs4FileNtB2_7FileExt7read_at
 .text._RNvXs0_NtNtCs*_4core3str7patternNtB5_12CharSearcherNtB5_15ReverseSearcher15next_match_back
 .text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq
-.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.8222
+.text._RNvXs1Y_NtCs*_3std4pathNtB6_9ComponentNtNtCs*_4core3cmp9PartialEq2eq.8218
 .text._RNvXs1_NtCs*_5alloc7raw_vecINtB5_6RawVechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli
 .text._RNvXs2_NtNtCs*_4core3str5lossyNtB5_10Utf8ChunksNtNtNtNtB9_4iter6traits8iterator8Iterator4next
 .text._RNvXs3_NtNtCs*_3std2io5stdioNtB5_5StdinNtB7_4Read8read_buf
@@ -93,8 +93,8 @@ SECTIONS { .text.hook : { *(
 .text._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB9_7Display3fmt
 .text._RNvXs9_NtCs*_3std2fsRNtB5_4FileNtNtB7_2io4Seek4seek
 .text._RNvXsB_NtCs*_3std2fsNtB5_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next
-.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char.67
-.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.66
+.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write10write_char.75
+.text._RNvXsZ_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt5Write9write_str.74
 .text._RNvXs_NtCs*_3std4timeNtB4_7InstantINtNtNtCs*_4core3ops5arith3AddNtNtBN_4time8DurationE3add
 .text._RNvXs_NtNtCs*_3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all
 .text._RNvXs_NtNtCs*_4core3fmt3numnNtB6_7Display3fmt
@@ -108,7 +108,7 @@ SECTIONS { .text.hook : { *(
 .text._RNvXsj_NtCs*_3std4pathNtB5_10ComponentsNtNtNtNtCs*_4core4iter6traits12double_ended19DoubleEndedIterator9next_back
 .text._RNvXsk_NtCs*_4core3fmtcNtB5_7Display3fmt
 .text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt
-.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3025
+.text._RNvXsq_NtCs*_5alloc6stringNtB5_6StringNtNtCs*_4core3fmt7Display3fmt.3037
 .text._RNvXst_NtCs*_5alloc6stringNtB5_6StringINtNtNtCs*_4core3ops5arith3AddReE3add
 .text._RNvXst_NtNtCs*_4core3str7patternReNtB5_7Pattern15is_contained_in
 .text._RNvXsv_NtNtCs*_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match
@@ -845,4 +845,5 @@ SECTIONS { .text.hook : { *(
 .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14insert_no_grow17h*
 .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$10find_entry17h*
+.text.*sayso_engine4door* .text.*sayso_engine..door* .text.*sayso_harness11claude_code* .text.*sayso_harness9processes*
 ) } } INSERT BEFORE .text;

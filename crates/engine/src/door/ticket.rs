@@ -120,6 +120,7 @@ impl Ticket {
         if fs::remove_file(file).is_err_and(|error| error.kind() == ErrorKind::NotFound) {
             return Err("its ticket was used already");
         }
+        spool::sweep(&folder).ok();
         let (bytes, shell_state) = rest.split_at_checked(ticket.lengths.0).ok_or(forged)?;
         let output = ticket
             .rehearsal

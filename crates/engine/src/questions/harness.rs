@@ -18,6 +18,7 @@ use crate::judging::Footprint;
 use crate::{Engine, EngineError, Examined, spool};
 
 const VERSION: u32 = 1;
+const PROMPTS: &str = "prompts";
 
 #[derive(Serialize, Deserialize)]
 struct Prompt {
@@ -29,7 +30,7 @@ struct Prompt {
 
 impl Engine {
     fn prompt_file(&self, call: &str) -> PathBuf {
-        self.folders.state.join("prompts").join(hash::of_bytes(call.as_bytes()).trim_start_matches("sha256:"))
+        self.folders.state.join(PROMPTS).join(hash::of_bytes(call.as_bytes()).trim_start_matches("sha256:"))
     }
 
     /// Remembers that the harness puts this question to the person.
@@ -41,6 +42,7 @@ impl Engine {
             footprint: examined.footprint.clone(),
         };
         // No event follows a no.
+        spool::sweep(&self.folders.state.join(PROMPTS)).ok();
         spool::put(&self.prompt_file(call), &serde_json::to_vec(&prompt)?)
             .map_err(|cause| EngineError::Io { what: "note the harness's prompt", cause })
     }
