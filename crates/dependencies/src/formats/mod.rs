@@ -8,7 +8,7 @@ mod npm_locks;
 mod pnpm;
 mod pyproject;
 pub mod requirements;
-mod toml_lines;
+pub mod toml_lines;
 mod toml_locks;
 mod tree;
 mod yarn;
