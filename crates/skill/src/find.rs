@@ -18,9 +18,15 @@ fn is_searched(entry: &DirEntry) -> bool {
 pub fn skills_under(root: &Path) -> Vec<PathBuf> {
     let walk = WalkDir::new(root).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name();
     let is_skill = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join(MANIFEST).exists();
-    // A harness loads a skill whatever its folder is called.
-    let folders = walk.into_iter().filter_entry(|entry| is_searched(entry) || is_skill(entry));
-    folders.take(MAX_VISITED).flatten().filter(is_skill).map(DirEntry::into_path).collect()
+    let mut visited = 0;
+    let folders = walk.into_iter().filter_entry(|entry| {
+        // A harness loads a skill whatever its folder is called.
+        let is_wanted = is_searched(entry) || is_skill(entry);
+        // Each folder on the shelf has its own count, so that a large one hides no other.
+        visited = if entry.depth() <= 1 { 0 } else { visited + usize::from(is_wanted) };
+        is_wanted && visited < MAX_VISITED
+    });
+    folders.flatten().filter(is_skill).map(DirEntry::into_path).collect()
 }
 
 /// The folders of a project below its top, in which a harness may find more skills.

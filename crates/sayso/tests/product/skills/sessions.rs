@@ -126,6 +126,7 @@ fn skills_are_found_in_plugins_subfolders_and_behind_links() {
         ("src:pdf-tools", "mkdir -p src/.claude/skills; mv $S src/.claude/skills"),
         ("pdf-tools", "mkdir -p src/.claude/skills; mv $S src/.claude/skills"),
         ("pdf-tools", "mv $S ~/kept; ln -s ~/kept $S"),
+        ("pdf-tools", "mkdir $S/../large; cd $S/../large; seq 20001 | xargs mkdir"),
         ("target", "mv $S ~/.claude/skills/target"),
     ] {
         let world = World::with_skill(None);
