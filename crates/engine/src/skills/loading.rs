@@ -8,7 +8,7 @@ use sayso_core::text::printable;
 use sayso_ledger::{Attached, SeenSkill};
 use sayso_skill::{Listing, Manifest, SkillError};
 
-use super::{PBP_POLICY, POLICY, Skill, Standing};
+use super::{Skill, Standing, is_policy};
 use crate::layers::policy_bytes;
 use crate::{Engine, EngineError, resolved};
 
@@ -109,9 +109,7 @@ pub(super) fn look(folder: &str, before: Option<&SeenSkill>) -> Result<(Listing,
 }
 
 fn shipped_policy(listing: &Listing) -> Result<Option<Sheet>, EngineError> {
-    // Only some file systems would find `Policy.toml`, and a skill must mean the same on all.
-    let is_policy = |name: &&str| [POLICY, PBP_POLICY].iter().any(|usual| usual.eq_ignore_ascii_case(name));
-    match Vec::from_iter(listing.paths().filter(is_policy)).as_slice() {
+    match Vec::from_iter(listing.paths().filter(|name| is_policy(name))).as_slice() {
         [] => Ok(None),
         [name] => {
             let file = listing.folder().join(name);

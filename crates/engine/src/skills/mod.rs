@@ -25,6 +25,11 @@ use crate::Engine;
 pub const POLICY: &str = "policy.toml";
 const PBP_POLICY: &str = "policy.json";
 
+/// Only some file systems would find `Policy.toml`, and a skill must mean the same on all.
+pub fn is_policy(name: &str) -> bool {
+    [POLICY, PBP_POLICY].iter().any(|usual| usual.eq_ignore_ascii_case(name))
+}
+
 /// A skill as its folder is now.
 #[derive(Debug, Clone)]
 pub struct Skill {

@@ -5,15 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use sayso_core::policy::{Origin, skill_pattern_fault};
+use sayso_core::policy::skill_pattern_fault;
 use sayso_core::text::printable;
 use sayso_core::{Op, needs, path};
 use sayso_engine::Engine;
-use sayso_engine::skills::{Inspection, POLICY, Skill, Standing};
+use sayso_engine::skills::{Inspection, POLICY, Skill, Standing, is_policy};
 use sayso_ledger::Attached;
-use sayso_skill::Manifest;
+use sayso_skill::{Listing, Manifest};
 use serde_json::json;
 
 use super::{Hashed, inspect};
@@ -100,8 +100,9 @@ pub fn init(engine: &Engine, arguments: &Arguments, output: Output) -> Result<Ex
     let hashed = Hashed::open(engine, &arguments.folder)?;
     let (folder, file) = (Path::new(&hashed.folder), Path::new(&hashed.folder).join(POLICY));
     Manifest::of_skill(folder)?;
-    let is_pbp = hashed.skill.policy.as_ref().is_some_and(|sheet| sheet.origin == Origin::Pbp);
-    ensure!(!is_pbp, "{} already has a PBP policy, and a skill has one; remove it first", folder.display());
+    if let Some(other) = Listing::of(folder)?.paths().find(|name| is_policy(name) && *name != POLICY) {
+        bail!("{} already has {other}, and a skill has one policy; remove it first", folder.display());
+    }
     ensure!(
         arguments.force || file.symlink_metadata().is_err(),
         "{} exists; --force replaces it",

@@ -75,6 +75,16 @@ fn init_drafts_the_rows_that_leave_no_delta_but_for_the_dangerous() {
 }
 
 #[test]
+fn init_writes_no_second_policy() {
+    for name in ["Policy.toml", "policy.json"] {
+        let world = World::with_skill(None);
+        world.in_skill(name, "{ broken");
+        world.sayso(&["skill", "init", FOLDER, "--force"]).exits(2).complains(name);
+        world.sh(&format!("test ! -e {FOLDER}/policy.toml"));
+    }
+}
+
+#[test]
 fn one_command_reviews_and_accepts_what_a_skill_with_no_policy_was_refused() {
     let world = World::with_skill(None);
     world.describe(USAGE);
