@@ -12,7 +12,9 @@ fn landlock_alone() -> Site {
 
 fn in_bubblewrap(options: &[&str]) -> Site {
     let site = Site::new().outside_tmp();
-    site.wrapped(&["bwrap", "--bind", "/", "/", "--dev", "/dev", "--unshare-user"]).wrapped(options)
+    // Without root, `scripts/test` unpacks it outside the system's folders.
+    let program = site.world.sh("command -v bwrap");
+    site.wrapped(&[program.trim(), "--bind", "/", "/", "--dev", "/dev", "--unshare-user"]).wrapped(options)
 }
 
 /// Tries a write, a read and a connection, and gives what Sayso said to the three.

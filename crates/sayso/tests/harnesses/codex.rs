@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::blocking::{Client, scenarios};
 use crate::model::{Call, Model, Protocol, Told, call_id, items, named_events};
 use crate::namespace::isolated;
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, succeed};
 
 const RESPONSES: Protocol = Protocol { path: "/responses", results, reply };
 const SETTINGS: &str = r#"model = "gpt-5.5"
@@ -129,6 +129,9 @@ fn commands_in_its_own_sandbox_are_judged_and_not_rewritten() {
     isolated(|| {
         let scratch = Codex::hooked(&[]);
         scratch.write("project/Makefile", "test:\n\ttouch finished\n");
+        // Its sandbox wants this folder whatever `TMPDIR` says, and another user's run may own the real one.
+        let cover = r#"mkdir -p "$0" && mount -t tmpfs -o mode=700 none "$0""#;
+        succeed(scratch.command("sh").args(["-c", cover, "/tmp/codex-daemon-65534"]));
 
         let calls = ["make test", "git push --force"].map(Codex::shell);
         let [runner, push] = session(&scratch, "--sandbox=workspace-write", &calls);

@@ -22,7 +22,9 @@ pub fn isolated(test: impl FnOnce()) {
     let name = thread::current().name().unwrap().to_owned();
     let mut again = unshare();
     again.arg(env::current_exe().unwrap()).args(["--exact", &name, "--include-ignored"]).env(INSIDE, "1");
-    let output = again.output().unwrap();
+    // Removed out here, once no helper of a client can still write to it.
+    let temporary = tempfile::tempdir().unwrap();
+    let output = again.env("TMPDIR", temporary.path()).output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     // A name that matches no test exits with 0 too.
     assert!(output.status.success() && printed.contains(" 1 passed;"), "{printed}");

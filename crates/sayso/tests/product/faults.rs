@@ -51,7 +51,7 @@ fn on_a_full_disk_nothing_is_allowed_unrecorded() {
         let world = World::new();
         let script = format!(
             r#"mount -t tmpfs -o size={size} none "$SAYSO_HOME"; hook asked; for n in $(seq 160); do hook allowed | tee ../last; grep -q allow ../last || break; done; hook asked
-            mount -o remount,size=9m "$SAYSO_HOME"; hook allowed; "$0" log verify >&2; "$0" log --all --decision allow --json"#
+            mount --options-mode ignore -o remount,size=9m "$SAYSO_HOME"; hook allowed; "$0" log verify >&2; "$0" log --all --decision allow --json"#
         );
         let printed = with_mounts(&world, &script);
         let [first, all @ .., last, after, log] = &Vec::from_iter(printed.lines())[..] else {
