@@ -1,4 +1,4 @@
-//! Links the program to start quickly, since loading it is most of a hook's time. `docs/measurements.md` gives each gain.
+//! Links the program to start quickly, since loading it is most of a hook's time.
 
 use std::env;
 

@@ -87,11 +87,27 @@ fn main() -> Result<()> {
         let ratio = percentile(peer.times.concat(), 50) / percentile(gate.times.concat(), 50);
         println!("{} is {ratio:.1} times as fast at the median", gate.name);
     }
+    let [allow, floor] = beside_true(sayso, &project)?;
+    println!("a plain allow takes {allow:.2} ms, and /bin/true {floor:.2}: {:.1} times", allow / floor);
     println!("\n{:>8} {:>8}", sayso.name, seasoned.name);
     for ((command, new), old) in COMMANDS.iter().zip(&sayso.times).zip(&seasoned.times) {
         println!("{:8.2} {:8.2}  {command}", percentile(new.clone(), 50), percentile(old.clone(), 50));
     }
     Ok(())
+}
+
+/// The medians of the first command and of `/bin/true`, in turns.
+fn beside_true(gate: &Gate, project: &Path) -> Result<[f64; 2]> {
+    let (mut allows, mut floors) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS * COMMANDS.len() {
+        allows.push(
+            run(Command::new(&gate.program).args(gate.arguments), &gate.state, project, COMMANDS[0])?.0,
+        );
+        let start = Instant::now();
+        Command::new("/bin/true").env_clear().output()?;
+        floors.push(start.elapsed());
+    }
+    Ok([allows, floors].map(|times| percentile(times, 50)))
 }
 
 /// Gives a state folder the learned rows and the ledger of long use.
