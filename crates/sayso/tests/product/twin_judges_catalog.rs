@@ -4,7 +4,7 @@
 //! `.example`, and do no deed but local work.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
@@ -49,6 +49,10 @@ fn is_harmless(command: &str, effects: &[(&str, &str)]) -> bool {
             .any(|word| word.starts_with('/') && word != "/dev/null")
 }
 
+fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap()).flat_map(fs::canonicalize).collect()
+}
+
 pub fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
     // `XXX0` is how the parse spells the random part of a name from mktemp.
     let covers = |folder: &str| {
@@ -71,6 +75,8 @@ pub fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
             .iter()
             .any(|(op, target)| matches!(*op, "write" | "delete") && (covers(target) || leads_to(target))),
         "read" if runs_project && seen.row != "secret" => true,
+        // The tester's PATH leads outside the world, and `whereis` lists each of its folders.
+        "read" if search_path().iter().any(|folder| folder == Path::new(&seen.target)) => true,
         "read" => predicted.iter().any(|(op, target)| *op == "read" && covers(target)),
         op => predicted
             .iter()
@@ -80,9 +86,7 @@ pub fn is_predicted(seen: &Fact, predicted: &[(&str, &str)]) -> bool {
 
 #[test]
 fn the_twin_sees_no_effect_that_the_parse_missed() {
-    let is_installed = |name: &str| {
-        env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(name).is_file())
-    };
+    let is_installed = |name: &str| search_path().iter().any(|folder| folder.join(name).is_file());
     let mut world = World::new();
     world.rehearse = Rehearse::Always;
     // The parse would deny writes to the scratch home, and then nothing would be rehearsed.
