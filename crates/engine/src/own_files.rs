@@ -162,13 +162,8 @@ pub fn is_dependency(file: &str, places: &Places) -> bool {
 
 /// Whether a file is another account's and cannot be opened, as `/etc/shadow` is, which the C library tries by habit.
 pub fn is_closed_to_this_user(file: &str) -> bool {
-    let is_strangers = |found: fs::Metadata| {
-        fs::metadata("/proc/self").is_ok_and(|own| own.uid() != 0 && own.uid() != found.uid())
-    };
+    let Ok(found) = fs::metadata(file) else { return false };
+    let is_strangers = fs::metadata("/proc/self").is_ok_and(|own| own.uid() != 0 && own.uid() != found.uid());
     // Opening a pipe would wait for its writer.
-    let is_refused = || {
-        fs::metadata(file).is_ok_and(|found| found.is_file() || found.is_dir())
-            && fs::File::open(file).is_err()
-    };
-    fs::metadata(file).is_ok_and(is_strangers) && is_refused()
+    is_strangers && (found.is_file() || found.is_dir()) && fs::File::open(file).is_err()
 }

@@ -56,7 +56,7 @@ pub enum Mount {
 }
 
 /// Whether the path lies in one of the kernel's own file systems, which take no mount and no overlay.
-pub(crate) fn is_kernels(path: &str) -> bool {
+pub fn is_kernels(path: &str) -> bool {
     ["/dev", "/proc", "/sys"].iter().any(|top| path::is_within(path, top))
 }
 

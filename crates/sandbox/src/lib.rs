@@ -16,7 +16,8 @@ mod twin;
 
 pub use alarm::exit_after;
 pub use confinement::{
-    Access, Carrier, Confinement, Deed, Mount, PathRule, Powers, Refused, Route, Warden, mounts_for,
+    Access, Carrier, Confinement, Deed, Mount, PathRule, Powers, Refused, Route, Warden, is_kernels,
+    mounts_for,
 };
 #[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
 pub use elsewhere::{confine, is_open_for_writing, powers, rehearse};

@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use sayso_core::policy::{Conditions, Policy, Row, covers_path, fixed_paths};
 use sayso_core::text::printable;
 use sayso_core::{Decision, Op, Places, path, wildcard};
-use sayso_sandbox::{Access, Powers};
+use sayso_sandbox::{Access, Powers, is_kernels};
 use serde::Serialize;
 
 use super::Leave;
@@ -146,8 +146,7 @@ fn is_ruled(op: Op, pattern: &str, places: &Places, plan: &Plan, powers: &Powers
         let is_replaceable = file != fixed
             && fs::symlink_metadata(fixed).is_ok_and(|found| found.is_symlink())
             && access(path::parent(fixed).unwrap_or("/")) == Access::Write;
-        let is_unmounted = ["/dev", "/proc", "/sys"].iter().any(|special| path::is_within(&file, special))
-            && plan.access_by_landlock(&file) >= needed;
+        let is_unmounted = is_kernels(&file) && plan.access_by_landlock(&file) >= needed;
         access(&file) < needed && !is_open_beneath && !is_replaceable && !is_unmounted
     };
     !survey::is_by_name(pattern) && fixed_paths(pattern, places).iter().all(is_closed)

@@ -2,7 +2,7 @@
 
 use sayso_core::policy::{Actor, Conditions, Origin, Row, SKILL_ANCHOR, Sheet, SkillMark, UNDECLARED};
 use sayso_core::text::printable;
-use sayso_core::{Decision, Op, Places, needs, wildcard};
+use sayso_core::{Decision, Op, Places, wildcard};
 
 use super::{Skill, Standing};
 use crate::{EngineError, layers};
@@ -26,7 +26,7 @@ impl Skill {
             Some(sheet) => sheet.rows.clone(),
             None => narrowest(),
         };
-        let attached = allowing("attached", self.attached.rows.iter().filter_map(|row| needs::split(row)));
+        let attached = Row::allowing("attached", &self.attached.rows);
         rows.extend((!attached.patterns.is_empty()).then_some(attached));
         rows
     }

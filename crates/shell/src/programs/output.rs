@@ -48,10 +48,7 @@ impl Shell<'_> {
                 }
             }
             Some(Prints::Part)
-                if paths.is_empty()
-                    && self.input.as_ref().is_some_and(|input| {
-                        input.trim_end().chars().all(|char| matches!(char, TOKEN | PLAIN))
-                    }) =>
+                if paths.is_empty() && self.input.as_ref().is_some_and(|input| is_only_words(input)) =>
             {
                 self.print(&self.input.clone().unwrap_or_default());
             }
@@ -75,8 +72,7 @@ impl Shell<'_> {
 
     /// Whether `text` stands for each of its lines just as well, so that a filter leaves it true.
     fn is_any_of_its_lines(&self, text: &str) -> bool {
-        matches!(self.holes.whole(text).as_deref(), Some(Described::Paths(_)))
-            || text.trim_end().chars().all(|char| matches!(char, TOKEN | PLAIN))
+        matches!(self.holes.whole(text).as_deref(), Some(Described::Paths(_))) || is_only_words(text)
     }
 
     /// Prints paths that lie under `under`, without knowing which.
@@ -90,6 +86,11 @@ impl Shell<'_> {
         }));
         self.print(&format!("{hole}\n"));
     }
+}
+
+/// Whether `text` holds nothing but the stand-ins for tokens and plain words.
+fn is_only_words(text: &str) -> bool {
+    text.trim_end().chars().all(|char| matches!(char, TOKEN | PLAIN))
 }
 
 /// What a program that lists matching files could list, by the filters that grep and ripgrep share.

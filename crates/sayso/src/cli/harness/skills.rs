@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use sayso_core::text::single_quoted;
 use sayso_core::{Decision, Request, Skill};
 use sayso_engine::{Engine, EngineError};
 use sayso_harness::skills::{Shelf, commands_named, nested_shelves, shelves, skills_named};
@@ -110,7 +111,7 @@ fn as_one(commands: &[Written]) -> String {
     if let [only] = commands {
         return only.text.clone();
     }
-    let parts = || commands.iter().map(|command| format!("eval '{}'", command.text.replace('\'', r"'\''")));
+    let parts = || commands.iter().map(|command| format!("eval {}", single_quoted(&command.text)));
     // The harness may run them side by side, or in a shell that keeps its folder.
     let moves = commands
         .iter()
